@@ -1,0 +1,110 @@
+package spec
+
+import (
+	"cmp"
+	"fmt"
+	"net/netip"
+	"slices"
+	"strings"
+)
+
+// DefaultCIDR is the VPC's range unless Network.CIDR says otherwise.
+const DefaultCIDR = "10.0.0.0/16"
+
+var (
+	strategies = []Strategy{Single, Cover, All}
+	natLayouts = []NAT{NoNAT, SingleNAT, PerZoneNAT}
+)
+
+// Checked returns e normalised and with its defaults filled in, or else an *Error
+// for its first mistake. The result shares no memory with e, and checking it
+// again changes nothing. A Count of 0 is kept: only a file can leave one out.
+func (e Environment) Checked() (Environment, error) {
+	checked, f := check(e)
+	if f != nil {
+		f.err.Field = string(f.at)
+		return Environment{}, f.err
+	}
+	return checked, nil
+}
+
+func check(e Environment) (Environment, *fault) {
+	c := &checker{}
+	oneOf(c, "apiVersion", e.APIVersion, []string{APIVersion})
+	c.report("kind", wrongKind(e.Kind, Kind))
+	e.APIVersion, e.Kind = APIVersion, Kind
+	e.Name = c.name("name", e.Name)
+	e.Region = c.word("region", e.Region, regionForm)
+	if e.TTL != 0 {
+		c.report("ttl", e.TTL.outOfRange(e.TTL.String()))
+	}
+	e.Tags = c.tags("tags", e.Tags)
+	e.Placement = c.placement(e.Placement)
+	e.SSH = SSH{
+		KeyName:    c.text("ssh.keyName", e.SSH.KeyName, 255),
+		PrivateKey: c.text("ssh.privateKey", e.SSH.PrivateKey, 4096),
+		User:       c.word("ssh.user", e.SSH.User, userForm),
+	}
+	e.Pools = c.pools(e.Pools, e.Tags)
+	e.Network = c.network(e.Network, e.Pools)
+	e.Name = cmp.Or(e.Name, nameOfFirstType(e.Pools))
+	return e, c.first
+}
+
+func wrongKind(kind, want string) *Error {
+	if fold(kind) == "" || fold(kind) == fold(want) {
+		return nil
+	}
+	return &Error{Cause: "unknown value " + quote(kind), Advice: "with this apiVersion, use " + want}
+}
+
+func (c *checker) placement(p Placement) Placement {
+	p.Strategy = cmp.Or(oneOf(c, "placement.strategy", p.Strategy, strategies), Single)
+	p.Zones = c.words("placement.zones", p.Zones, zoneForm)
+	p.ExcludeZones = c.words("placement.excludeZones", p.ExcludeZones, zoneForm)
+	switch {
+	case p.Count == 0:
+	case p.Strategy != Cover:
+		c.fail("placement.count", "a count of zones has no meaning under "+string(p.Strategy), "remove it, or set strategy: cover")
+	case p.Count < 2:
+		c.fail("placement.count", fmt.Sprintf("cover needs at least 2 zones, not %d", p.Count), "raise it, or use strategy: single")
+	}
+	return p
+}
+
+func (c *checker) network(n Network, pools []Pool) Network {
+	n.CIDR = c.vpcRange("network.cidr", cmp.Or(strings.TrimSpace(n.CIDR), DefaultCIDR))
+	n.Ingress = c.list("network.ingress", n.Ingress, c.ingressRange)
+	n.NAT = cmp.Or(oneOf(c, "network.nat", n.NAT, natLayouts), defaultNAT(pools))
+	return n
+}
+
+func defaultNAT(pools []Pool) NAT {
+	if slices.ContainsFunc(pools, func(p Pool) bool { return p.Private && p.Count > 0 }) {
+		return SingleNAT
+	}
+	return NoNAT
+}
+
+func (c *checker) vpcRange(at path, text string) string {
+	prefix, err := netip.ParsePrefix(text)
+	switch {
+	case err != nil || !prefix.Addr().Is4():
+		c.fail(at, quote(text)+" is not an IPv4 CIDR", "write one such as "+DefaultCIDR)
+	case prefix.Bits() < 16 || prefix.Bits() > 28:
+		c.fail(at, text+" is outside the sizes that a VPC can have", "use /16 to /28")
+	}
+	return prefix.Masked().String()
+}
+
+func (c *checker) ingressRange(at path, text string) string {
+	cidr := strings.TrimSpace(text)
+	if !strings.Contains(cidr, "/") {
+		cidr += "/32"
+	}
+	prefix, err := netip.ParsePrefix(cidr)
+	if err != nil || !prefix.Addr().Is4() {
+		c.fail(at, quote(text)+" is not an IPv4 address or CIDR", "write one such as 198.51.100.0/24")
+	}
+	return prefix.Masked().String()
+}

@@ -1,0 +1,204 @@
+package spec
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// Limits on the shape of a file, with its aliases expanded.
+const (
+	maxValues        = 100_000
+	maxExpandedBytes = 4 * maxFileBytes
+	maxDepth         = 64
+)
+
+// A tree is one YAML document that is safe to walk: aliases form no cycle and
+// expand within the limits, merges are of mappings, and no key is repeated.
+type tree struct {
+	root    *yaml.Node
+	aliased map[*yaml.Node]bool
+
+	values, bytes int
+}
+
+func parseTree(text []byte) (*tree, *Error) {
+	t := &tree{aliased: map[*yaml.Node]bool{}}
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	for {
+		var document yaml.Node
+		err := decoder.Decode(&document)
+		if errors.Is(err, io.EOF) {
+			break
+		}
+		if err != nil {
+			return nil, syntaxError(err, text)
+		}
+		root := document.Content[0]
+		if isNull(root) {
+			continue // a stray "---"
+		}
+		if t.root != nil {
+			return nil, &Error{Line: document.Line, Cause: "the file holds several documents", Advice: "keep one environment in each file"}
+		}
+		t.root = root
+	}
+	if t.root == nil {
+		return nil, &Error{Line: 1, Cause: "the file is empty", Advice: "the least that it needs is pools: [{instanceTypes: [TYPE]}]"}
+	}
+	if t.root.Kind != yaml.MappingNode {
+		return nil, &Error{Line: t.root.Line, Cause: "the file holds " + describe(t.root), Advice: `it needs "key: value" lines, such as pools: [{instanceTypes: [TYPE]}]`}
+	}
+	if err := t.vet(t.root, 0); err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+var syntaxMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
+
+func syntaxError(err error, text []byte) *Error {
+	e := &Error{Cause: "not valid YAML", Advice: "check the indentation, quotes and brackets from here on"}
+	if m := syntaxMessage.FindStringSubmatch(err.Error()); m != nil {
+		e.Line, _ = strconv.Atoi(m[1]) // 0 if the message has none
+		e.Cause += ": " + shorten(m[2])
+	}
+	return e
+}
+
+// vet walks the tree as if its aliases were expanded, and stops at the first limit.
+func (t *tree) vet(n *yaml.Node, depth int) *Error {
+	t.values++
+	t.bytes += len(n.Value)
+	switch {
+	case depth > maxDepth:
+		return &Error{Line: n.Line, Cause: fmt.Sprintf("values nest more than %d deep", maxDepth), Advice: "flatten them, and let no anchor contain its own alias"}
+	case t.values > maxValues || t.bytes > maxExpandedBytes:
+		return &Error{Line: n.Line, Cause: "with its aliases expanded, the file is over the limit of 100,000 values or 4 MiB", Advice: "use fewer values and aliases"}
+	case n.Kind == yaml.AliasNode:
+		t.aliased[n.Alias] = true
+		return t.vet(n.Alias, depth+1)
+	}
+	for _, child := range n.Content {
+		if err := t.vet(child, depth+1); err != nil {
+			return err
+		}
+	}
+	if n.Kind == yaml.MappingNode {
+		return vetKeys(n)
+	}
+	return nil
+}
+
+func vetKeys(mapping *yaml.Node) *Error {
+	seen := map[string]*yaml.Node{}
+	for _, e := range ownEntries(mapping) {
+		key := resolve(e.key)
+		switch {
+		case isMerge(e.key):
+			for _, merged := range items(e.value) {
+				if resolve(merged).Kind != yaml.MappingNode {
+					return &Error{Line: e.key.Line, Cause: "<< cannot merge " + describe(merged), Advice: "give it the alias of a mapping"}
+				}
+			}
+		case key.Kind != yaml.ScalarNode:
+			// "{{ x }}" parses as such a key. It matters only in a field that is read.
+		case seen[key.Value] != nil:
+			return duplicateKey(e.key, seen[key.Value])
+		default:
+			seen[key.Value] = e.key
+		}
+	}
+	return nil
+}
+
+func duplicateKey(key, first *yaml.Node) *Error {
+	return &Error{Line: key.Line, Cause: fmt.Sprintf("duplicate key %s, first set on line %d", quote(resolve(key).Value), first.Line), Advice: "remove one of them"}
+}
+
+// An entry is a key and its value as written, so either may be an alias.
+type entry struct {
+	key, value *yaml.Node
+	owner      *yaml.Node // the mapping that it is written in
+}
+
+func (e entry) name() string { return strings.TrimSpace(resolve(e.key).Value) }
+
+func ownEntries(mapping *yaml.Node) []entry {
+	own := make([]entry, len(mapping.Content)/2)
+	for i := range own {
+		own[i] = entry{mapping.Content[2*i], mapping.Content[2*i+1], mapping}
+	}
+	return own
+}
+
+// entries lists a mapping with its merges, in order of precedence: its own keys,
+// then later "<<" keys before earlier ones, and within one of those, first to last.
+func entries(mapping *yaml.Node) []entry {
+	var all []entry
+	var merges []*yaml.Node
+	for _, e := range ownEntries(resolve(mapping)) {
+		if isMerge(e.key) {
+			merges = append(merges, e.value)
+		} else {
+			all = append(all, e)
+		}
+	}
+	for i := len(merges) - 1; i >= 0; i-- {
+		for _, merged := range items(merges[i]) {
+			all = append(all, entries(merged)...)
+		}
+	}
+	return all
+}
+
+// lookup finds the entry that gives a key its value, in any letter case.
+func lookup(mapping *yaml.Node, key string) (entry, bool) {
+	if resolve(mapping).Kind == yaml.MappingNode {
+		for _, e := range entries(mapping) {
+			if fold(e.name()) == fold(key) {
+				return e, true
+			}
+		}
+	}
+	return entry{}, false
+}
+
+// items takes a lone value for a list of one.
+func items(n *yaml.Node) []*yaml.Node {
+	if list := resolve(n); list.Kind == yaml.SequenceNode {
+		return list.Content
+	}
+	return []*yaml.Node{n}
+}
+
+func resolve(n *yaml.Node) *yaml.Node {
+	if n.Kind == yaml.AliasNode {
+		return n.Alias
+	}
+	return n
+}
+
+func isMerge(key *yaml.Node) bool { return key.Kind == yaml.ScalarNode && key.ShortTag() == "!!merge" }
+
+func isNull(n *yaml.Node) bool {
+	n = resolve(n)
+	return n.Kind == yaml.ScalarNode && n.ShortTag() == "!!null"
+}
+
+func describe(n *yaml.Node) string {
+	switch n = resolve(n); n.Kind {
+	case yaml.MappingNode:
+		return "a mapping"
+	case yaml.SequenceNode:
+		return "a list"
+	default:
+		return quote(n.Value)
+	}
+}
