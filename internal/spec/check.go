@@ -48,7 +48,10 @@ func check(e Environment) (Environment, *fault) {
 	e.Pools = c.pools(e.Pools, e.Tags)
 	e.Network = c.network(e.Network, e.Pools)
 	e.Name = cmp.Or(e.Name, nameOfFirstType(e.Pools))
-	return e, c.first
+	if len(c.faults) > 0 {
+		return Environment{}, &c.faults[0]
+	}
+	return e, nil
 }
 
 func wrongKind(kind, want string) *Error {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"strings"
+	"unicode/utf8"
 )
 
 const (
@@ -64,7 +65,7 @@ func mergeTags(shared, own map[string]string) map[string]string {
 
 func (c *checker) pool(at path, p Pool) Pool {
 	p.Name = c.name(at.key("name"), p.Name)
-	notNegative(c, at.key("count"), p.Count)
+	c.report(at.key("count"), negative(p.Count))
 	p.InstanceTypes = c.words(at.key("instanceTypes"), p.InstanceTypes, typeForm)
 	p.InstanceRequirements = c.requirements(at.key("instanceRequirements"), p.InstanceRequirements)
 	p.LaunchTemplate = c.launchTemplate(at.key("launchTemplate"), p.LaunchTemplate)
@@ -85,6 +86,8 @@ func (c *checker) pool(at path, p Pool) Pool {
 		c.fail(at.key("capacityReservation"), "spot machines cannot use a capacity reservation", "drop the reservation, or use on-demand")
 	case p.RootVolumeGiB < 0 || p.RootVolumeGiB > maxRootVolumeGiB:
 		c.fail(at.key("rootVolumeGiB"), fmt.Sprintf("%d GiB is out of range", p.RootVolumeGiB), fmt.Sprintf("use 1 to %d", maxRootVolumeGiB))
+	case !utf8.ValidString(p.UserData):
+		c.fail(at.key("userData"), "it is not UTF-8 text", "give a script or a cloud-config")
 	case len(p.UserData) > maxUserDataBytes:
 		c.fail(at.key("userData"), fmt.Sprintf("%d bytes are over EC2's limit of 16 KB", len(p.UserData)), "have a short script fetch the rest")
 	}

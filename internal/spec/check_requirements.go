@@ -59,7 +59,7 @@ func amount[N int | float64](c *checker, at path, n *N) *N {
 	if n == nil {
 		return nil
 	}
-	notNegative(c, at, *n)
+	c.report(at, negative(*n))
 	return new(*n)
 }
 

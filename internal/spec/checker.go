@@ -13,18 +13,8 @@ import (
 const emptyEntry = "the list has an empty entry"
 
 // A checker returns the normal form of each value that it is given, sharing no
-// memory with it, and remembers the first fault.
-type checker struct{ first *fault }
-
-func (c *checker) report(at path, err *Error) {
-	if err != nil && c.first == nil {
-		c.first = &fault{at, err}
-	}
-}
-
-func (c *checker) fail(at path, cause, advice string) {
-	c.report(at, &Error{Cause: cause, Advice: advice})
-}
+// memory with it, and notes its faults.
+type checker struct{ faultLog }
 
 // A form is the shape of some kind of word. Whether the thing exists is for AWS to say.
 type form struct {
@@ -111,10 +101,11 @@ func (c *checker) name(at path, name string) string {
 	return name
 }
 
-func notNegative[N int | float64](c *checker, at path, n N) {
-	if n < 0 {
-		c.fail(at, fmt.Sprintf("%v is negative", n), "use 0 or more")
+func negative[N int | float64](n N) *Error {
+	if n >= 0 {
+		return nil
 	}
+	return &Error{Cause: fmt.Sprintf("%v is negative", n), Advice: "use 0 or more"}
 }
 
 // EC2 allows 50 tags on a resource; the rest are kept for zonedeck's own.

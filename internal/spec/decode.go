@@ -12,20 +12,16 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
+const maxEntries = 1000
+
 // A decoder fills structs from a tree by their JSON names, forgiving the ways in
 // which people type. It notes faults and goes on, since a flag may replace the value.
 //
 // A string field tagged `spec:"verbatim"` keeps its spaces and its placeholders.
 type decoder struct {
+	faultLog
 	lines   map[path]int // of every value that is set
-	faults  []fault
 	unknown []unknownKey
-}
-
-// A fault is an Error, and the place that it concerns.
-type fault struct {
-	at  path
-	err *Error
 }
 
 // An unknownKey is an entry that no field took.
@@ -50,10 +46,6 @@ func (d *decoder) line(at path) int {
 	return 0
 }
 
-func (d *decoder) fail(at path, cause, advice string) {
-	d.faults = append(d.faults, fault{at, &Error{Cause: cause, Advice: advice}})
-}
-
 func (d *decoder) decode(root *yaml.Node, into any) {
 	d.fields(root, "", reflect.ValueOf(into).Elem())
 }
@@ -61,7 +53,7 @@ func (d *decoder) decode(root *yaml.Node, into any) {
 func (d *decoder) value(n *yaml.Node, at path, into reflect.Value) {
 	n = resolve(n)
 	if err := unfilledNode(n); err != nil {
-		d.faults = append(d.faults, fault{at, err})
+		d.report(at, err)
 		return
 	}
 	switch into.Kind() {
@@ -142,7 +134,7 @@ func (d *decoder) distinct(mapping *yaml.Node, at path, canonical func(string) s
 			seen[key] = e
 			winners = append(winners, e)
 		case first.owner == e.owner && first.key != e.key:
-			d.faults = append(d.faults, fault{at, duplicateKey(e.key, first.key)})
+			d.report(at, duplicateKey(e.key, first.key))
 		}
 	}
 	return winners
@@ -172,6 +164,10 @@ func (d *decoder) list(n *yaml.Node, at path, into reflect.Value) {
 	if n.Kind == yaml.ScalarNode {
 		list = splitAtCommas(n)
 	}
+	if len(list) > maxEntries {
+		d.fail(at, "the list is too long", "the limit is 1,000 entries for any list, and 100 pools")
+		return
+	}
 	into.Set(reflect.MakeSlice(into.Type(), len(list), len(list)))
 	for i, item := range list {
 		d.lines[at.index(i)] = item.Line
@@ -185,9 +181,8 @@ func (d *decoder) list(n *yaml.Node, at path, into reflect.Value) {
 
 // splitAtCommas reads "a, b" as a list whose brackets were forgotten.
 func splitAtCommas(n *yaml.Node) []*yaml.Node {
-	const mostParts = 1000
 	var list []*yaml.Node
-	for _, part := range strings.SplitN(n.Value, ",", mostParts) {
+	for _, part := range strings.SplitN(n.Value, ",", maxEntries+1) {
 		item := *n
 		item.Value = part
 		list = append(list, &item)
@@ -198,7 +193,7 @@ func splitAtCommas(n *yaml.Node) []*yaml.Node {
 func (d *decoder) scalar(text string, at path, into reflect.Value) {
 	if u, ok := into.Addr().Interface().(encoding.TextUnmarshaler); ok {
 		if err, failed := errors.AsType[*Error](u.UnmarshalText([]byte(text))); failed {
-			d.faults = append(d.faults, fault{at, err})
+			d.report(at, err)
 		}
 		return
 	}

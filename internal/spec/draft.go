@@ -9,6 +9,7 @@ type draft struct {
 	decoder
 	format   Format
 	origins  origins
+	skipped  []path // values that were decoded, but are not applied
 	warnings []string
 }
 

@@ -38,6 +38,25 @@ func (e *Error) Error() string {
 
 func (e *Error) Unwrap() error { return e.Err }
 
+// A fault is an Error, and the value that it concerns.
+type fault struct {
+	at  path
+	err *Error
+}
+
+// A faultLog lets work go on past a mistake, so that its steps need no error returns.
+type faultLog struct{ faults []fault }
+
+func (l *faultLog) report(at path, err *Error) {
+	if err != nil {
+		l.faults = append(l.faults, fault{at, err})
+	}
+}
+
+func (l *faultLog) fail(at path, cause, advice string) {
+	l.report(at, &Error{Cause: cause, Advice: advice})
+}
+
 // printable replaces whatever could drive a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {

@@ -14,24 +14,47 @@ const (
 
 // A dialect is all that differs between the formats.
 type dialect struct {
+	format     Format
 	apiVersion string
-	read       func(*draft, *tree)
+	// read fills in the draft from the file.
+	read func(*draft, *tree)
+	// zones says what to set in the file to hold it to the choice.
+	zones func(*draft, ZoneChoice) ([]setting, *Error)
+	// write returns a document to encode. It may restate the environment in an
+	// equivalent way, so that no loss is reported where there is none.
+	write func(*Environment) (document any, warnings []string, err *Error)
 }
 
-var dialects = map[Format]dialect{
-	Zonedeck: {APIVersion, readNative},
+var dialects = []dialect{
+	{Zonedeck, APIVersion, readNative, nativeZones, writeNative},
+	{Holodeck, holodeckAPIVersion, readHolodeck, holodeckZones, writeHolodeck},
+	{Eksctl, eksctlAPIVersion, readEksctl, eksctlZones, writeEksctl},
+}
+
+func (f Format) dialect() (dialect, *Error) {
+	var known []string
+	for _, d := range dialects {
+		if d.format == f {
+			return d, nil
+		}
+		known = append(known, string(d.format))
+	}
+	return dialect{}, &Error{Cause: "unknown format " + quote(string(f)), Advice: choices(string(f), known)}
 }
 
 // recognise goes by apiVersion, which only our own format may leave out.
-func recognise(root *yaml.Node) (Format, *Error) {
+func recognise(root *yaml.Node) (dialect, *Error) {
 	e, ok := lookup(root, "apiVersion")
 	if !ok || isNull(e.value) {
-		return Zonedeck, nil
+		return Zonedeck.dialect()
 	}
-	for format, d := range dialects {
-		if fold(resolve(e.value).Value) == d.apiVersion {
-			return format, nil
+	version := fold(resolve(e.value).Value)
+	var known []string
+	for _, d := range dialects {
+		if d.apiVersion == version {
+			return d, nil
 		}
+		known = append(known, d.apiVersion)
 	}
-	return "", &Error{Line: e.key.Line, Field: "apiVersion", Cause: "unknown value " + describe(e.value), Advice: choices(resolve(e.value).Value, []string{APIVersion})}
+	return dialect{}, &Error{Line: e.key.Line, Field: "apiVersion", Cause: "unknown value " + describe(e.value), Advice: choices(version, known)}
 }

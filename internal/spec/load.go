@@ -100,12 +100,12 @@ func read(data []byte) (*draft, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	format, err := recognise(t.root)
+	dialect, err := recognise(t.root)
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{format: format, decoder: decoder{lines: map[path]int{}}, origins: origins{}}
-	dialects[format].read(d, t)
+	d := &draft{format: dialect.format, decoder: decoder{lines: map[path]int{}}, origins: origins{}}
+	dialect.read(d, t)
 	return d, nil
 }
 

@@ -13,17 +13,25 @@ func readNative(d *draft, t *tree) {
 			d.Pools[i].Count = 1
 		}
 	}
+	reported := map[path]bool{}
 	for _, key := range d.unknown {
-		if !key.isAside(t) {
-			d.faults = append(d.faults, fault{key.in, &Error{Line: key.key.Line, Cause: "unknown key " + describe(key.key), Advice: key.advice()}})
+		if !reported[key.in] && !key.isAside(t) {
+			reported[key.in] = true
+			d.report(key.in, &Error{Line: key.key.Line, Cause: "unknown key " + describe(key.key), Advice: key.advice()})
 		}
 	}
 }
 
 // isAside reports whether a top-level key is there for an editor or to hold anchors.
 func (k unknownKey) isAside(t *tree) bool {
+	if k.in != "" {
+		return false
+	}
+	if k.name() == "$schema" || strings.HasPrefix(fold(k.name()), "x-") {
+		return true
+	}
 	_, misspelt := Suggest(k.name(), k.known)
-	return k.in == "" && (k.name() == "$schema" || strings.HasPrefix(fold(k.name()), "x-") || t.aliased[k.value] && !misspelt)
+	return t.aliased[k.value] && !misspelt
 }
 
 // keySynonyms maps words from the flags and from other tools to our keys.
@@ -43,4 +51,12 @@ func (k unknownKey) advice() string {
 		return "a Holodeck or eksctl file needs its own apiVersion"
 	}
 	return "the keys here are " + join(k.known)
+}
+
+func nativeZones(_ *draft, choice ZoneChoice) ([]setting, *Error) {
+	return []setting{{at: "placement.zones", values: choice.Zones, isList: true}}, nil
+}
+
+func writeNative(e *Environment) (document any, warnings []string, err *Error) {
+	return e, nil, nil
 }

@@ -30,6 +30,12 @@ func (p path) lineage() iter.Seq[path] {
 	}
 }
 
+// within reports whether p is outer, or inside it.
+func (p path) within(outer path) bool {
+	rest, ok := strings.CutPrefix(string(p), string(outer))
+	return ok && (rest == "" || rest[0] == '.' || rest[0] == '[')
+}
+
 func poolPath(i int) path { return path("pools").index(i) }
 
 // origins maps paths in an Environment to the paths in a file that they came
@@ -44,3 +50,6 @@ func (o origins) of(p path) path {
 	}
 	return p
 }
+
+// single records a list that was made from one value.
+func (o origins) single(list, origin path) { o[list], o[list.index(0)] = origin, origin }

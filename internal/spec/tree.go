@@ -5,8 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -29,29 +27,16 @@ type tree struct {
 }
 
 func parseTree(text []byte) (*tree, *Error) {
-	t := &tree{aliased: map[*yaml.Node]bool{}}
-	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	for {
-		var document yaml.Node
-		err := decoder.Decode(&document)
-		if errors.Is(err, io.EOF) {
-			break
-		}
-		if err != nil {
-			return nil, syntaxError(err, text)
-		}
-		root := document.Content[0]
-		if isNull(root) {
-			continue // a stray "---"
-		}
-		if t.root != nil {
-			return nil, &Error{Line: document.Line, Cause: "the file holds several documents", Advice: "keep one environment in each file"}
-		}
-		t.root = root
-	}
-	if t.root == nil {
+	documents, err := parseDocuments(text)
+	switch {
+	case err != nil:
+		return nil, syntaxError(err, text)
+	case len(documents) == 0:
 		return nil, &Error{Line: 1, Cause: "the file is empty", Advice: "the least that it needs is pools: [{instanceTypes: [TYPE]}]"}
+	case len(documents) > 1:
+		return nil, &Error{Line: documents[1].Line, Cause: "the file holds several documents", Advice: "keep one environment in each file"}
 	}
+	t := &tree{root: documents[0].Content[0], aliased: map[*yaml.Node]bool{}}
 	if t.root.Kind != yaml.MappingNode {
 		return nil, &Error{Line: t.root.Line, Cause: "the file holds " + describe(t.root), Advice: `it needs "key: value" lines, such as pools: [{instanceTypes: [TYPE]}]`}
 	}
@@ -61,15 +46,21 @@ func parseTree(text []byte) (*tree, *Error) {
 	return t, nil
 }
 
-var syntaxMessage = regexp.MustCompile(`(?s)^yaml: (?:line (\d+): )?(.*)$`)
-
-func syntaxError(err error, text []byte) *Error {
-	e := &Error{Cause: "not valid YAML", Advice: "check the indentation, quotes and brackets from here on"}
-	if m := syntaxMessage.FindStringSubmatch(err.Error()); m != nil {
-		e.Line, _ = strconv.Atoi(m[1]) // 0 if the message has none
-		e.Cause += ": " + shorten(m[2])
+// parseDocuments returns the first two documents, passing over any stray "---".
+func parseDocuments(text []byte) ([]*yaml.Node, error) {
+	var documents []*yaml.Node
+	for decoder := yaml.NewDecoder(bytes.NewReader(text)); len(documents) < 2; {
+		document := &yaml.Node{}
+		if err := decoder.Decode(document); errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return nil, err
+		}
+		if !isNull(document.Content[0]) {
+			documents = append(documents, document)
+		}
 	}
-	return e
+	return documents, nil
 }
 
 // vet walks the tree as if its aliases were expanded, and stops at the first limit.

@@ -1,0 +1,91 @@
+package spec
+
+import (
+	"regexp"
+	"slices"
+)
+
+var eksctlName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
+
+func eksctlZones(d *draft, choice ZoneChoice) ([]setting, *Error) {
+	// eksctl refuses availabilityZones beside subnets, which fix the zones already.
+	hasSubnets := func(in path) bool {
+		return slices.ContainsFunc(d.unknown, func(k unknownKey) bool {
+			return k.in == in && fold(k.name()) == "subnets" && !isNull(k.value)
+		})
+	}
+	if hasSubnets("vpc") {
+		return nil, &Error{Line: d.line("vpc"), Field: "vpc.subnets", Cause: "eksctl takes the zones from these subnets", Advice: "remove them to have zones chosen"}
+	}
+	settings := []setting{{at: "availabilityZones", values: choice.Zones, isList: true}}
+	for i, p := range d.Pools {
+		if zones := choice.Pools[p.Name]; len(zones) > 0 && !hasSubnets(d.origins.of(poolPath(i))) {
+			settings = append(settings, setting{at: d.origins.of(poolPath(i).key("zones")), values: zones, isList: true, implied: choice.Zones})
+		}
+	}
+	return settings, nil
+}
+
+func writeEksctl(e *Environment) (document any, warnings []string, err *Error) {
+	file := eksctlFile{APIVersion: eksctlAPIVersion, Kind: eksctlKind}
+	file.Metadata.Name, file.Metadata.Region, file.Metadata.Tags = e.Name, e.Region, e.Tags
+	file.VPC.CIDR, file.VPC.NAT.Gateway = e.Network.CIDR, eksctlGateways[e.Network.NAT]
+	if !eksctlName.MatchString(e.Name) {
+		warnings = append(warnings, "eksctl takes only letters, digits and - in metadata.name: change it before eksctl reads the file")
+	}
+	if len(e.Placement.Zones) == 1 {
+		warnings = append(warnings, "eksctl needs 2 zones or more, so "+e.Placement.Zones[0]+" is set on the node groups only; zonedeck export -f FILE --format eksctl adds the cluster's")
+		for i := range e.Pools {
+			if e.Pools[i].Zones == nil {
+				e.Pools[i].Zones = e.Placement.Zones
+			}
+		}
+		e.Placement.Zones = nil
+	}
+	if e.Placement.ExcludeZones == nil {
+		e.Placement.ExcludeZones = zonesThatEKSRefuses
+	}
+	file.AvailabilityZones = e.Placement.Zones
+	for i := range e.Pools {
+		p := &e.Pools[i]
+		if p.CapacityType == OnDemand {
+			p.CapacityType = ""
+		}
+		group := nodeGroupOf(*p)
+		if p.InstanceTypes == nil && p.InstanceRequirements == nil && group.LaunchTemplate == nil {
+			return nil, nil, &Error{Cause: "eksctl finds a launch template only by its id, and pool " + p.Name + " gives a name", Advice: "set launchTemplate.id, or " + useOwnFormat}
+		}
+		if p.InstanceRequirements != nil && group.InstanceSelector == (instanceSelector{}) {
+			return nil, nil, &Error{Cause: "an eksctl instanceSelector has no key for any requirement of pool " + p.Name, Advice: useOwnFormat}
+		}
+		file.ManagedNodeGroups = append(file.ManagedNodeGroups, group)
+	}
+	return file, warnings, nil
+}
+
+func nodeGroupOf(p Pool) nodeGroup {
+	g := nodeGroup{
+		Name:              p.Name,
+		InstanceTypes:     p.InstanceTypes,
+		Spot:              p.CapacityType == Spot,
+		DesiredCapacity:   &p.Count,
+		AvailabilityZones: p.Zones,
+		PrivateNetworking: p.Private,
+		VolumeSize:        p.RootVolumeGiB,
+		Tags:              p.Tags,
+	}
+	g.CapacityReservation.Target.ID = p.CapacityReservation
+	if len(p.InstanceTypes) == 1 {
+		g.InstanceType, g.InstanceTypes = p.InstanceTypes[0], nil
+	}
+	if p.InstanceRequirements != nil {
+		g.InstanceSelector = selectorOf(p)
+	}
+	if p.LaunchTemplate != nil && p.LaunchTemplate.ID != "" {
+		g.LaunchTemplate = p.LaunchTemplate
+	}
+	if p.Count == 0 {
+		g.MaxSize = new(1) // EKS refuses a group that can never grow
+	}
+	return g
+}

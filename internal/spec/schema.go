@@ -1,0 +1,80 @@
+package spec
+
+import (
+	"encoding/json"
+	"reflect"
+)
+
+// Schema returns a JSON Schema of our own format, for editors. It describes the
+// canonical spelling; Parse forgives more.
+func Schema() ([]byte, error) {
+	root := schemaOf(reflect.TypeFor[Environment]())
+	root.Dialect = "http://json-schema.org/draft-07/schema#"
+	root.Title = "zonedeck environment"
+	root.Required = []string{"pools"}
+	root.PatternProperties = map[string]*schema{`^(x-.*|\$schema)$`: {}}
+	data, err := json.MarshalIndent(root, "", "  ")
+	return append(data, '\n'), err
+}
+
+type schema struct {
+	Dialect              string             `json:"$schema,omitempty"`
+	Title                string             `json:"title,omitempty"`
+	Description          string             `json:"description,omitempty"`
+	Type                 any                `json:"type,omitempty"` // a name, or a list of them
+	Enum                 []string           `json:"enum,omitempty"`
+	Pattern              string             `json:"pattern,omitempty"`
+	AnyOf                []*schema          `json:"anyOf,omitempty"`
+	Minimum              *int               `json:"minimum,omitempty"`
+	Items                *schema            `json:"items,omitempty"`
+	Required             []string           `json:"required,omitempty"`
+	Properties           map[string]*schema `json:"properties,omitempty"`
+	PatternProperties    map[string]*schema `json:"patternProperties,omitempty"`
+	AdditionalProperties any                `json:"additionalProperties,omitempty"` // false, or a schema
+}
+
+func schemaOf(t reflect.Type) *schema {
+	if t == reflect.TypeFor[Duration]() {
+		return &schema{Type: "string", Pattern: `^([0-9.]+(d|h|m|s|ms))+$`}
+	}
+	switch t.Kind() {
+	case reflect.Pointer:
+		return schemaOf(t.Elem())
+	case reflect.Struct:
+		s := &schema{Type: "object", Properties: map[string]*schema{}, AdditionalProperties: false}
+		for _, field := range jsonFields(t) {
+			s.Properties[jsonName(field)] = fieldSchema(field.Type, helpFor(t, jsonName(field)))
+		}
+		return s
+	case reflect.Map:
+		return &schema{Type: "object", AdditionalProperties: &schema{Type: []string{"string", "number", "boolean"}}}
+	case reflect.Slice:
+		return &schema{Type: "array", Items: schemaOf(t.Elem())}
+	case reflect.Bool:
+		return &schema{Type: "boolean"}
+	case reflect.Int:
+		return &schema{Type: "integer", Minimum: new(0)}
+	case reflect.Float64:
+		return &schema{Type: "number", Minimum: new(0)}
+	default:
+		return &schema{Type: "string"}
+	}
+}
+
+func fieldSchema(t reflect.Type, h help) *schema {
+	s := schemaOf(t)
+	s.Description = h.text
+	value := s
+	if s.Items != nil {
+		value = s.Items
+	}
+	switch {
+	case h.values != nil && h.pattern != "":
+		value.AnyOf = []*schema{{Enum: h.values}, {Pattern: h.pattern}}
+	case h.values != nil:
+		value.Enum = h.values
+	case h.pattern != "":
+		value.Pattern = h.pattern
+	}
+	return s
+}

@@ -1,0 +1,58 @@
+package spec
+
+import (
+	"regexp"
+	"sort"
+	"strconv"
+	"strings"
+)
+
+var (
+	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
+	// lineBreak matches all that the YAML parser counts as one.
+	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
+)
+
+// lineStarts returns the offset of each line, and then the length of the text.
+func lineStarts(text []byte) []int {
+	starts := []int{0}
+	for _, span := range lineBreak.FindAllIndex(text, -1) {
+		starts = append(starts, span[1])
+	}
+	return append(starts, len(text))
+}
+
+func syntaxError(err error, text []byte) *Error {
+	m := syntaxMessage.FindStringSubmatch(err.Error())
+	e := &Error{Cause: "not valid YAML: " + shorten(m[2]), Advice: "check the indentation, quotes and brackets"}
+	e.Line, _ = strconv.Atoi(m[1]) // 0 if the message has none
+
+	// Finding the exact line takes several more parses, which only a small file is worth.
+	const mostBytesToSearch = 64 << 10
+	var line string
+	if len(text) <= mostBytesToSearch {
+		e.Line, line = firstFailingLine(err, text)
+	}
+	switch {
+	case strings.Contains(m[2], "UTF-8") || strings.Contains(m[2], "control characters"):
+		e.Advice = "save the file as plain UTF-8 text"
+	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
+		e.Advice = "indent with spaces, not tabs"
+	case variable.MatchString(line):
+		// The braces of ${NAME} break a [list] or a {mapping}.
+		found := unfilled(line)
+		e.Cause, e.Advice = found.Cause, found.Advice
+	}
+	return e
+}
+
+// firstFailingLine finds the shortest start of text that fails as the whole does.
+// The parser itself names the start of the enclosing block, or no line at all.
+func firstFailingLine(err error, text []byte) (number int, line string) {
+	starts := lineStarts(text)
+	i := sort.Search(len(starts)-2, func(i int) bool {
+		_, partErr := parseDocuments(text[:starts[i+1]])
+		return partErr != nil && partErr.Error() == err.Error()
+	})
+	return i + 1, string(text[starts[i]:starts[i+1]])
+}
