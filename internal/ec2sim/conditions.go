@@ -1,0 +1,128 @@
+package ec2sim
+
+import (
+	"cmp"
+	"maps"
+	"net/url"
+	"slices"
+	"time"
+)
+
+// Conditions say how AWS behaves. The zero value is instant, permissive and never full.
+type Conditions struct {
+	// Latency is the length of a call, which takes effect halfway through.
+	Latency time.Duration
+	// Boot is how long an instance is pending.
+	Boot time.Duration
+	// Shutdown is how long an instance is stopping or shutting down.
+	Shutdown time.Duration
+	// NATDelay is how long a NAT gateway takes to come or go, and a VPC endpoint to go.
+	NATDelay time.Duration
+	// Lag is how long a new resource is missing from lists and NotFound by its ID.
+	Lag time.Duration
+	// PageSize, if above 0, caps every paged call but those that name resource IDs.
+	PageSize int
+
+	// Denied lists the actions that IAM refuses, under DryRun too, as "RunInstances"
+	// or "ec2:RunInstances". CreateTags also covers tags inside a create call, and
+	// PassRole a launch with an instance profile.
+	Denied []string
+	// DeniedRegions lists the regions where IAM refuses everything but STS.
+	DeniedRegions []string
+	// Expired makes every call fail as it does with expired credentials.
+	Expired bool
+
+	// Full lists the pools that have no capacity outside reservations.
+	Full []Pool
+	// DiesPending lists the pools that accept a launch and then terminate it for lack of capacity.
+	DiesPending []Pool
+	// ZoneStates gives, by name, the zones whose state is not "available".
+	ZoneStates map[string]string
+	// Quotas replaces the generous defaults, by quota code.
+	Quotas map[string]float64
+
+	// Account and User are the caller: 123456789012 and "me" by default.
+	// An account sees no other account's resources.
+	Account, User string
+	// CallerIP is the answer to any GET: 203.0.113.7 by default.
+	CallerIP string
+
+	// Intercept picks the fault for each AWS call. It runs with no lock held, so
+	// it may use the Sim, and it must be safe for concurrent use.
+	Intercept func(Call) Fault
+}
+
+// Pool is the capacity for one instance type in one zone, given by name.
+type Pool struct{ Zone, Type string }
+
+// The outcomes of a call, besides error codes.
+const (
+	OutcomeOK      = "ok"
+	OutcomeLost    = "lost"    // applied, but [Fault.LoseReply] cut the connection
+	OutcomeDropped = "dropped" // not applied, because of [Fault.Drop]
+)
+
+// Call is one request to an AWS service.
+type Call struct {
+	// Service is the signing name: ec2, ssm, sts, servicequotas or pricing.
+	Service, Region, Action string
+	// Params holds the request. A JSON one is flattened in the same style: "Names.1".
+	Params url.Values
+	// Write is whether the call asks for a change. A dry run does not.
+	Write bool
+	// Outcome is an Outcome constant or the error code. Only [Sim.Calls] sets it.
+	Outcome string
+}
+
+// Fault is what goes wrong with one call. The zero value is nothing.
+type Fault struct {
+	// Delay holds the call up before it takes effect.
+	Delay time.Duration
+	// Code and Status refuse the call without applying it. Either implies the other.
+	Code   string
+	Status int
+	// Drop breaks the connection before the call is applied.
+	Drop bool
+	// LoseReply breaks the connection after the call is applied.
+	LoseReply bool
+	// After runs once the service has accepted or refused the call, before the
+	// reply and with no lock held. It does not run under Code, Status or Drop.
+	After func()
+}
+
+func (c Conditions) clone() Conditions {
+	c.Denied = slices.Clone(c.Denied)
+	c.DeniedRegions = slices.Clone(c.DeniedRegions)
+	c.Full = slices.Clone(c.Full)
+	c.DiesPending = slices.Clone(c.DiesPending)
+	c.ZoneStates = cloneWritable(c.ZoneStates)
+	c.Quotas = cloneWritable(c.Quotas)
+	return c
+}
+
+// cloneWritable never returns nil, so that a function given to Set can just assign.
+func cloneWritable[V any](m map[string]V) map[string]V {
+	clone := make(map[string]V, len(m))
+	maps.Copy(clone, m)
+	return clone
+}
+
+func (c Conditions) withDefaults() Conditions {
+	c.Account = cmp.Or(c.Account, "123456789012")
+	c.User = cmp.Or(c.User, "me")
+	c.CallerIP = cmp.Or(c.CallerIP, "203.0.113.7")
+	return c
+}
+
+// faultless keeps only the caller and the pace of resources.
+func (c Conditions) faultless() Conditions {
+	return Conditions{Account: c.Account, User: c.User, Boot: c.Boot, Shutdown: c.Shutdown, NATDelay: c.NATDelay}
+}
+
+func (c Conditions) callerARN() string {
+	return "arn:aws:iam::" + c.Account + ":user/" + c.User
+}
+
+func (c Conditions) denies(service, action string) bool {
+	return slices.Contains(c.Denied, action) || slices.Contains(c.Denied, service+":"+action)
+}

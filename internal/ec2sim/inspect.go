@@ -1,0 +1,75 @@
+package ec2sim
+
+import (
+	"fmt"
+	"time"
+)
+
+// Resource is a summary of one EC2 resource.
+type Resource struct {
+	ID string
+	// Kind is EC2's name for it in a tag specification, such as "security-group".
+	Kind   string
+	Region string
+	// Zone and State are empty for the kinds that have none.
+	Zone, State string
+	// Type is set for an instance.
+	Type string
+	Tags map[string]string
+}
+
+// Leftovers returns everything that a new account does not have, across all
+// accounts and regions and ignoring lag. It leaves out what has ended and is
+// only still listed, the parts that come with a VPC, launch templates and
+// capacity reservations.
+func (s *Sim) Leftovers() []Resource {
+	return s.summarize(func(res resource) bool {
+		switch res.(type) {
+		case *launchTemplate, *capacityReservation:
+			return false
+		}
+		return !res.base().Builtin
+	})
+}
+
+// Instances returns the instances among the [Sim.Leftovers].
+func (s *Sim) Instances() []Resource {
+	return s.summarize(func(res resource) bool {
+		_, ok := res.(*instance)
+		return ok
+	})
+}
+
+func (s *Sim) summarize(match func(resource) bool) []Resource {
+	var found []Resource
+	s.mustUpdate(func(w *world) {
+		for _, e := range w.Estates {
+			e.advance(time.Now())
+			for _, res := range where(e, match) {
+				m := res.base()
+				if m.ended() {
+					continue
+				}
+				summary := Resource{
+					ID: m.ID, Kind: kindOfID(m.ID).name, Region: e.Region, Zone: m.Zone, State: m.State, Tags: cloneWritable(m.Tags),
+				}
+				if i, ok := res.(*instance); ok {
+					summary.Type = i.Type
+				}
+				found = append(found, summary)
+			}
+		}
+	})
+	return found
+}
+
+// mustUpdate serves the methods meant for tests, which can fail only by misuse.
+func (s *Sim) mustUpdate(change func(*world)) {
+	must(s.store.update(change))
+}
+
+func must(err error) {
+	if err != nil {
+		panic(fmt.Errorf("ec2sim: %w", err))
+	}
+}
