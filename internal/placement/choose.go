@@ -1,0 +1,249 @@
+package placement
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+// Demand is a pool of at least one machine, with its types resolved.
+type Demand struct {
+	Pool  string
+	Count int
+	Types []string // in order of preference
+	Pins  []string // zone names or IDs
+	Spot  bool
+	// Target is the reservation that the pool names. It fixes the zone.
+	Target *Reservation
+}
+
+// Request is all that the choice of zones depends on, besides the matrix.
+type Request struct {
+	Name         string // shuffles the combinations under the cover strategy
+	Placement    spec.Placement
+	Demands      []Demand
+	Refusals     []Refusal // recent ones only
+	Reservations []Reservation
+}
+
+// Choose places an environment, or explains why it cannot be placed and what would work.
+func Choose(m *Matrix, request Request) (Choice, error) {
+	c := chooser{Request: request, matrix: m}
+	c.usable = m.zoneNames(func(z Zone) bool { return z.Usable() && !c.excluded(z) })
+	if err := c.resolvePins(); err != nil {
+		return Choice{}, err
+	}
+	for _, d := range c.Demands {
+		if len(c.zonesFor(d)) == 0 {
+			return Choice{}, c.explainNowhere(d)
+		}
+	}
+	switch c.Placement.Strategy {
+	case spec.Cover:
+		return c.cover()
+	case spec.All:
+		return c.all()
+	default:
+		return c.single()
+	}
+}
+
+// chooser holds a request whose pins are the names of usable zones.
+type chooser struct {
+	Request
+	matrix *Matrix
+	usable []string
+}
+
+func (c *chooser) excluded(z Zone) bool {
+	return slices.Contains(c.Placement.ExcludeZones, z.Name) || slices.Contains(c.Placement.ExcludeZones, z.ID)
+}
+
+func (c *chooser) resolvePins() (err error) {
+	if c.Placement.Zones, err = c.pinNames(c.Placement.Zones); err != nil {
+		return err
+	}
+	c.Demands = slices.Clone(c.Demands)
+	for i := range c.Demands {
+		d := &c.Demands[i]
+		if d.Pins, err = c.pinNames(d.Pins); err != nil {
+			return err
+		}
+		if d.Target == nil {
+			continue
+		}
+		if len(d.Pins) > 0 && !slices.Contains(d.Pins, d.Target.Zone) {
+			return fmt.Errorf("pool %s is pinned to %s, but its reservation %s is in %s; drop the pin", d.Pool, text.And(d.Pins), d.Target.ID, d.Target.Zone)
+		}
+		if d.Pins, err = c.pinNames([]string{d.Target.Zone}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (c *chooser) pinNames(pins []string) ([]string, error) {
+	var names []string
+	for _, pin := range pins {
+		zone, found := c.matrix.Zone(pin)
+		switch {
+		case !found:
+			return nil, c.refusePin(pin, "is not a zone of "+c.matrix.Region)
+		case zone.Type == LocalZone:
+			return nil, c.refusePin(pin, "is a Local Zone, and zonedeck uses standard zones only")
+		case !zone.Standard():
+			return nil, c.refusePin(pin, "is a Wavelength Zone, and zonedeck uses standard zones only")
+		case !zone.Usable():
+			return nil, c.refusePin(pin, "is "+string(zone.State))
+		case c.excluded(zone):
+			return nil, c.refusePin(pin, fmt.Sprintf("is excluded (%s), as EKS or placement.excludeZones asks", zone.ID))
+		}
+		names = append(names, zone.Name)
+	}
+	slices.Sort(names)
+	return slices.Compact(names), nil
+}
+
+// zonesFor lists the usable zones, among the pool's own pins, that offer one of its types.
+func (c *chooser) zonesFor(d Demand) []string {
+	return where(c.usable, func(zone string) bool { return allows(d.Pins, zone) && c.matrix.offersAny(d.Types, zone) })
+}
+
+// qualifying lists the usable zones that offer a type of every pool, whatever is pinned.
+func (c *chooser) qualifying() []string {
+	return where(c.usable, func(zone string) bool { return len(c.lacking(zone)) == 0 })
+}
+
+// lacking names what a zone would need to offer to qualify.
+func (c *chooser) lacking(zone string) []string {
+	var missing []string
+	for _, d := range c.Demands {
+		if wanted := typeList(d); !c.matrix.offersAny(d.Types, zone) && !slices.Contains(missing, wanted) {
+			missing = append(missing, wanted)
+		}
+	}
+	return missing
+}
+
+func (c *chooser) pinned() bool {
+	return len(c.Placement.Zones) > 0 || slices.ContainsFunc(c.Demands, func(d Demand) bool { return len(d.Pins) > 0 })
+}
+
+func (c *chooser) single() (Choice, error) {
+	for _, pin := range c.Placement.Zones {
+		if missing := c.lacking(pin); len(missing) > 0 {
+			return Choice{}, c.refusePin(pin, "does not offer "+text.Or(missing))
+		}
+	}
+	allowed := where(c.qualifying(), func(zone string) bool { return allows(c.Placement.Zones, zone) })
+	for _, d := range c.Demands {
+		for _, pin := range d.Pins {
+			if !c.matrix.offersAny(d.Types, pin) {
+				return Choice{}, c.refusePin(pin, "does not offer "+typeList(d))
+			}
+		}
+		allowed = where(allowed, func(zone string) bool { return allows(d.Pins, zone) })
+	}
+	if len(allowed) == 0 {
+		return Choice{}, c.explainNoCommonZone()
+	}
+	choice := c.choiceAmong(allowed)
+	slices.SortStableFunc(choice.Allowed, c.betterZones(choice))
+	choice.Zones = []string{choice.Allowed[0]}
+	choice.Reason = c.explainSingle(choice)
+	return choice, nil
+}
+
+// betterZones orders single zones as compare orders sets.
+func (c *chooser) betterZones(choice Choice) func(a, b string) int {
+	return func(a, b string) int { return c.compare(choice, []string{a}, []string{b}) }
+}
+
+// compare prefers the set with reservations, then the one with earlier types, then the one not recently refused.
+func (c *chooser) compare(choice Choice, a, b []string) int {
+	rankA, _ := choice.rankIn(a, anySlot)
+	rankB, _ := choice.rankIn(b, anySlot)
+	return cmp.Or(cmp.Compare(rankA, rankB), cmp.Compare(c.refusedPools(choice, a), c.refusedPools(choice, b)))
+}
+
+// refusedPools counts the pools whose first try among the zones was recently refused.
+func (c *chooser) refusedPools(choice Choice, zones []string) int {
+	n := 0
+	for _, d := range c.Demands {
+		if slot, ok := choice.Pool(d.Pool).Next(func(s Slot) bool { return slices.Contains(zones, s.Zone) }); ok && c.refused(d, slot) {
+			n++
+		}
+	}
+	return n
+}
+
+func (c *chooser) refused(d Demand, slot Slot) bool {
+	return slices.ContainsFunc(c.Refusals, func(r Refusal) bool { return r.Slot == slot && r.Spot == d.Spot })
+}
+
+func (c *chooser) all() (Choice, error) {
+	launchable := where(c.usable, func(zone string) bool { return allows(c.Placement.Zones, zone) })
+	choice := c.choiceAmong(launchable)
+	for _, d := range c.Demands {
+		if len(choice.Pool(d.Pool).Offers) == 0 {
+			return Choice{}, fmt.Errorf("pool %s cannot launch in the pinned %s; change or drop the pins:\n%s", d.Pool, text.Or(launchable), c.whereOffered())
+		}
+	}
+	if len(c.usable) == 0 {
+		return Choice{}, fmt.Errorf("%s has no usable zone; try another region", c.matrix.Region)
+	}
+	choice.Zones, choice.Allowed = c.usable, c.usable
+	choice.Reason = fmt.Sprintf("All %s: each pool launches where it is offered.", text.Count(len(c.usable), "zone"))
+	return choice, nil
+}
+
+// choiceAmong works out where each pool can launch within the zones, the scarcest
+// pool first: it is the likeliest to be refused, and a move then wastes least.
+func (c *chooser) choiceAmong(zones []string) Choice {
+	choice := Choice{Strategy: cmp.Or(c.Placement.Strategy, spec.Single), Zones: zones, Allowed: slices.Clone(zones), Pinned: c.pinned()}
+	demands := slices.Clone(c.Demands)
+	slices.SortStableFunc(demands, func(a, b Demand) int {
+		typeA, _ := c.matrix.Type(a.Types[0])
+		typeB, _ := c.matrix.Type(b.Types[0])
+		return cmp.Or(
+			cmp.Compare(len(c.matrix.ZonesOffering(a.Types...)), len(c.matrix.ZonesOffering(b.Types...))),
+			trueFirst(typeA.Accelerator.Present(), typeB.Accelerator.Present()),
+			cmp.Compare(typeB.VCPUs*b.Count, typeA.VCPUs*a.Count),
+		)
+	})
+	taken := map[Slot]int{} // reserved room that an earlier pool counts on
+	for _, d := range demands {
+		pool := PoolChoice{Name: d.Pool}
+		for _, name := range d.Types {
+			offered := where(zones, func(zone string) bool { return allows(d.Pins, zone) && c.matrix.Offered(name, zone) })
+			if len(offered) == 0 {
+				continue
+			}
+			slices.SortStableFunc(offered, func(a, b string) int {
+				return trueFirst(!c.refused(d, Slot{a, name}), !c.refused(d, Slot{b, name}))
+			})
+			pool.Offers = append(pool.Offers, Offer{name, offered})
+			for _, zone := range offered {
+				if slot := (Slot{zone, name}); d.Target != nil || !d.Spot && c.openRoom(slot)-taken[slot] >= d.Count {
+					pool.Reserved = append(pool.Reserved, slot)
+					taken[slot] += d.Count
+				}
+			}
+		}
+		choice.Pools = append(choice.Pools, pool)
+	}
+	return choice
+}
+
+func (c *chooser) openRoom(slot Slot) int {
+	free := 0
+	for _, r := range c.Reservations {
+		if r.Slot == slot && r.Open && !r.Block {
+			free += r.Free
+		}
+	}
+	return free
+}

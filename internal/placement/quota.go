@@ -1,0 +1,46 @@
+package placement
+
+import "strings"
+
+// Quota is one of the account's limits, as Service Quotas knows it.
+type Quota struct{ Service, Code, Name string }
+
+// VPCQuota limits the VPCs in a region.
+var VPCQuota = Quota{"vpc", "L-F678F1CE", "VPCs per Region"}
+
+type quotaClass struct {
+	prefixes       []string
+	label          string
+	onDemand, spot string
+}
+
+// quotaClasses is searched in order, so longer prefixes come before the letter that they start with.
+var quotaClasses = []quotaClass{
+	{prefixes: []string{"mac"}},
+	{[]string{"hpc"}, "HPC", "L-F7808C92", ""},
+	{[]string{"dl"}, "DL", "L-6E869C2A", "L-85EED4F7"},
+	{[]string{"trn"}, "Trn", "L-2C3B7624", "L-6B0D517C"},
+	{[]string{"inf"}, "Inf", "L-1945791B", "L-B5D1601B"},
+	{[]string{"g", "vt"}, "G and VT", "L-DB2E81BA", "L-3819A6DF"},
+	{[]string{"p"}, "P", "L-417A185B", "L-7212CCBC"},
+	{[]string{"f"}, "F", "L-74FC7D96", "L-88CF9481"},
+	{[]string{"x"}, "X", "L-7295265B", "L-E3A00192"},
+	{[]string{"u"}, "High Memory", "L-43DA4232", ""},
+	{strings.Split("acdhimrtz", ""), "Standard (A, C, D, H, I, M, R, T, Z)", "L-1216C47A", "L-34B43A08"},
+}
+
+// VCPUQuota returns the quota that a type's vCPUs count against, if it has one.
+func VCPUQuota(instanceType string, spot bool) (Quota, bool) {
+	for _, class := range quotaClasses {
+		for _, prefix := range class.prefixes {
+			if !strings.HasPrefix(instanceType, prefix) {
+				continue
+			}
+			if spot {
+				return Quota{"ec2", class.spot, "All " + class.label + " Spot Instance Requests"}, class.spot != ""
+			}
+			return Quota{"ec2", class.onDemand, "Running On-Demand " + class.label + " instances"}, class.onDemand != ""
+		}
+	}
+	return Quota{}, false
+}
