@@ -1,0 +1,99 @@
+package cloud
+
+import (
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+// Identity is who the credentials belong to.
+type Identity struct {
+	Account, ARN string
+	// Skew is how far this computer's clock is ahead of AWS's.
+	Skew time.Duration
+}
+
+// Region is one of the partition's regions.
+type Region struct {
+	Name    string
+	Enabled bool
+}
+
+// SubnetZone says where a subnet goes. Its zero value is refused, so leaving
+// the choice to AWS takes a deliberate call to ZoneLeftToAWS.
+type SubnetZone struct {
+	name  string
+	byAWS bool
+}
+
+// InZone places a subnet in the named zone.
+func InZone(name string) SubnetZone { return SubnetZone{name: name} }
+
+// ZoneLeftToAWS is for the one case where zones may not be read.
+func ZoneLeftToAWS() SubnetZone { return SubnetZone{byAWS: true} }
+
+// Name returns the zone, which is empty if AWS is to choose; ok is false for the zero value.
+func (z SubnetZone) Name() (name string, ok bool) { return z.name, z.name != "" || z.byAWS }
+
+// Image is a machine image.
+type Image struct {
+	ID           string            `json:"id"`
+	Name         string            `json:"name"`
+	Architecture spec.Architecture `json:"architecture"`
+	RootDevice   string            `json:"rootDevice"`
+	RootGiB      int               `json:"rootGiB"`
+	User         string            `json:"user"`
+}
+
+// TemplateRef is one version of a launch template, which never changes.
+type TemplateRef struct {
+	ID      string `json:"id"`
+	Version int64  `json:"version"`
+}
+
+// Template is what the pre-flight must know of a launch template.
+type Template struct {
+	TemplateRef
+	InstanceType string
+	Requirements *spec.Requirements
+	ImageID      string
+	UserData     string
+	Reservation  string
+	VolumeGiB    map[string]int // by device
+	Tags         Tags           // for instances
+	Spot         bool
+	HasNetwork   bool
+	HasKey       bool
+	// Protected templates forbid termination, which zonedeck overrides so that it can delete.
+	Protected bool
+}
+
+// Launch asks for Count like instances, all or none.
+type Launch struct {
+	Token           string
+	Count           int
+	Type            string
+	Image           Image
+	RootGiB         int
+	Subnet, Group   string
+	Public          bool
+	KeyName         string
+	Spot            bool
+	Reservation     string
+	CapacityBlock   bool
+	InstanceProfile string
+	UserData        []byte
+	Template        TemplateRef
+	// SelfDestruct lets the machine read its tags, and makes a poweroff terminate it.
+	SelfDestruct bool
+	Tags         Tags // for the instances
+	PartTags     Tags // for their volumes, interfaces and spot requests
+}
+
+// Permission is the outcome of trying one action without effect.
+type Permission struct {
+	Action   string
+	Optional bool
+	Purpose  string
+	Err      error // nil if allowed
+}

@@ -1,0 +1,91 @@
+package engine
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/placement"
+)
+
+// QuotaUse is a plan's claim on one vCPU quota.
+type QuotaUse struct {
+	placement.Quota
+	Need int
+	// InUse and Limit are nil where they could not be read.
+	InUse, Limit *int
+}
+
+// limit starts, at most once, the lookup of a quota.
+func (p *preflight) limit(quota placement.Quota) *future[float64] {
+	if p.limits[quota] == nil {
+		p.limits[quota] = optional(p.ctx, func(ctx context.Context) (float64, error) { return p.cloud.Quota(ctx, quota) })
+	}
+	return p.limits[quota]
+}
+
+func (p *preflight) startQuotas() (finish func() error) {
+	find := func(q cloud.Query) *future[[]cloud.Resource] {
+		return optional(p.ctx, func(ctx context.Context) ([]cloud.Resource, error) { return p.cloud.Find(ctx, q) })
+	}
+	running, vpcs, vpcLimit := find(cloud.Query{Kind: cloud.Instance, Live: true}), find(cloud.Query{Kind: cloud.VPC}), p.limit(placement.VPCQuota)
+	return func() error {
+		p.plan.Quotas = p.quotaNeeds()
+		for i := range p.plan.Quotas {
+			if err := p.checkQuota(&p.plan.Quotas[i], running); err != nil {
+				return err
+			}
+		}
+		if limit, err := vpcLimit.wait(); err == nil && float64(len(vpcs.orZero())) >= limit {
+			p.warn("%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s",
+				p.env.Region, limit, requestMore(placement.VPCQuota, p.env.Region, int(limit)+5))
+		}
+		return nil
+	}
+}
+
+// quotaNeeds sums the vCPUs of each pool's first choice, by quota. Reserved launches are exempt.
+func (p *preflight) quotaNeeds() []QuotaUse {
+	var uses []QuotaUse
+	for _, pool := range p.pools {
+		slot := p.plan.FirstSlot(pool.Name)
+		quota, counted := placement.VCPUQuota(slot.Type, pool.spot())
+		if !counted || slices.Contains(p.plan.Choice.Pool(pool.Name).Reserved, slot) {
+			continue
+		}
+		p.limit(quota)
+		i := slices.IndexFunc(uses, func(use QuotaUse) bool { return use.Quota == quota })
+		if i < 0 {
+			i, uses = len(uses), append(uses, QuotaUse{Quota: quota})
+		}
+		t, _ := p.catalogue.Type(slot.Type)
+		uses[i].Need += t.VCPUs * pool.Count
+	}
+	return uses
+}
+
+func (p *preflight) checkQuota(use *QuotaUse, running *future[[]cloud.Resource]) error {
+	inUse := 0
+	if instances, err := running.wait(); err == nil {
+		for _, instance := range instances {
+			if quota, _ := placement.VCPUQuota(instance.Machine.Type, instance.Machine.Spot); quota == use.Quota && !instance.Machine.Reserved {
+				inUse += instance.Machine.VCPUs
+			}
+		}
+		use.InUse = &inUse
+	}
+	if limit, err := p.limit(use.Quota).wait(); err == nil {
+		use.Limit = new(int(limit))
+	}
+	if use.Limit != nil && use.Need+inUse > *use.Limit {
+		return fmt.Errorf("this needs %d vCPUs of the quota %q (%s), where %d are in use and the limit in %s is %d\nAsk for more: %s",
+			use.Need, use.Name, use.Code, inUse, p.env.Region, *use.Limit, requestMore(use.Quota, p.env.Region, use.Need+inUse))
+	}
+	return nil
+}
+
+func requestMore(quota placement.Quota, region string, value int) string {
+	return fmt.Sprintf("aws service-quotas request-service-quota-increase --region %s --service-code %s --quota-code %s --desired-value %d",
+		region, quota.Service, quota.Code, value)
+}

@@ -1,0 +1,82 @@
+// Package expiry builds the user data that makes a machine end itself at its
+// deadline, with no IAM role and with the user's laptop shut.
+package expiry
+
+import (
+	"bytes"
+	"compress/gzip"
+	"crypto/sha256"
+	_ "embed"
+	"encoding/base64"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+	"unicode/utf8"
+)
+
+var (
+	//go:embed boot.sh
+	bootScript string
+	//go:embed check.sh
+	checkScript string
+
+	readableTag = regexp.MustCompile(`^[0-9a-zA-Z+=,.@_:-]+$`)
+	mimeStart   = regexp.MustCompile(`(?i)^(content-type|mime-version):`)
+)
+
+const (
+	metadataService = "http://169.254.169.254"
+	userDataLimit   = 16384
+)
+
+// ReadableTag reports whether an instance that reads its own tags may have this key.
+func ReadableTag(key string) bool {
+	return readableTag.MatchString(key) && key != "." && key != ".." && key != "_index"
+}
+
+// UserData puts the boot script beside the user's own data, in a MIME multipart.
+// The same input gives the same bytes, as a repeated launch request needs.
+func UserData(own []byte, deadline time.Time) ([]byte, error) {
+	parts := []string{"Content-Type: text/cloud-boothook\nContent-Disposition: attachment; filename=\"zonedeck-expiry\"\n\n" + script("", metadataService, deadline)}
+	if len(own) > 0 {
+		parts = append(parts, ownPart(own))
+	}
+	boundary := fmt.Sprintf("zonedeck-%.12x", sha256.Sum256(own))
+	data := fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=\"%s\"\nMIME-Version: 1.0\n\n--%[1]s\n%s\n--%[1]s--\n",
+		boundary, strings.Join(parts, "\n--"+boundary+"\n"))
+	if len(data) <= userDataLimit {
+		return data, nil
+	}
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write(data) // a buffer cannot fail
+	_ = writer.Close()
+	if packed.Len() > userDataLimit {
+		return nil, fmt.Errorf("the user data and the ttl's boot script come to %d bytes compressed, over EC2's limit of %d; shorten the user data or drop the ttl",
+			packed.Len(), userDataLimit)
+	}
+	return packed.Bytes(), nil
+}
+
+// ownPart wraps the user's data. cloud-init tells what a text/plain part is from
+// its first line, exactly as it does for bare user data.
+func ownPart(own []byte) string {
+	encoded := "Content-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(own)
+	switch {
+	case mimeStart.Match(own):
+		return string(own) // it brings its own headers
+	case bytes.HasPrefix(own, []byte{0x1f, 0x8b}):
+		return "Content-Type: application/x-gzip\n" + encoded
+	case bytes.ContainsFunc(own, func(r rune) bool { return r >= utf8.RuneSelf }):
+		return "Content-Type: text/plain; charset=\"utf-8\"\n" + encoded
+	}
+	return "Content-Type: text/plain\n\n" + string(own)
+}
+
+// script gives the boot script for a machine whose files are under root.
+func script(root, metadata string, deadline time.Time) string {
+	whole := strings.Replace(bootScript, "@CHECK@", strings.TrimSpace(checkScript), 1)
+	return strings.NewReplacer("@ROOT@", root, "@METADATA@", metadata, "@DEADLINE@", strconv.FormatInt(deadline.Unix(), 10)).Replace(whole)
+}

@@ -1,0 +1,108 @@
+package record
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+)
+
+// AWS's list prices in us-east-1, in US dollars per hour. They are small beside
+// a machine's price, so they stand in for every region's. Traffic is not counted.
+const (
+	publicAddressPrice = 0.005
+	diskPricePerGiB    = 0.08 / 730
+	// NATPrice is a NAT gateway with its address.
+	NATPrice = 0.045 + publicAddressPrice
+)
+
+// Spent is the estimated cost up to a moment.
+type Spent struct {
+	Dollars float64   `json:"dollars"`
+	Until   time.Time `json:"until"`
+	// Unknown is set once something of unknown price has run.
+	Unknown bool `json:"unknown,omitempty"`
+}
+
+// PerHour is what a node costs in its present state, with its disk and address; known is false if it runs at an unknown price.
+func (n Node) PerHour() (dollars float64, known bool) {
+	if n.State.Ending() {
+		return 0, true
+	}
+	dollars = float64(n.DiskGiB) * diskPricePerGiB
+	if n.State == cloud.Stopped || n.State == cloud.Stopping {
+		return dollars, true
+	}
+	if n.Price == nil {
+		return 0, false
+	}
+	if n.PublicIP != "" {
+		dollars += publicAddressPrice
+	}
+	return dollars + *n.Price, true
+}
+
+// PerHour estimates what the environment costs now, or returns nil if that is unknown.
+func (r *Record) PerHour(now time.Time) *float64 {
+	machines, known := r.machinesPerHour()
+	if r.presumedOff(now) {
+		machines, known = 0, true
+	}
+	if !known {
+		return nil
+	}
+	return new(machines + r.natPerHour())
+}
+
+// SoFar estimates what the environment has cost, or returns nil if that is unknown.
+func (r *Record) SoFar(now time.Time) *float64 {
+	if spent := r.SpentBy(now); !spent.Unknown {
+		return &spent.Dollars
+	}
+	return nil
+}
+
+// SpentBy carries the estimate forward at the present rates. It must be stored before any change to them.
+func (r *Record) SpentBy(now time.Time) Spent {
+	spent := r.Spent
+	if r.Phase == Deleted || !now.After(spent.Until) {
+		return spent
+	}
+	machinesUntil := now
+	if r.presumedOff(now) {
+		machinesUntil = r.Expires
+	}
+	if hours := machinesUntil.Sub(spent.Until).Hours(); hours > 0 {
+		rate, known := r.machinesPerHour()
+		spent.Dollars += rate * hours
+		spent.Unknown = spent.Unknown || !known
+	}
+	spent.Dollars += r.natPerHour() * now.Sub(spent.Until).Hours()
+	spent.Until = now
+	return spent
+}
+
+// presumedOff reports whether the machines should have ended themselves since anyone last looked.
+func (r *Record) presumedOff(now time.Time) bool {
+	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.EverReady() &&
+		!slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.State == cloud.Stopped })
+}
+
+func (r *Record) machinesPerHour() (dollars float64, known bool) {
+	for _, node := range r.Nodes {
+		rate, known := node.PerHour()
+		if !known {
+			return 0, false
+		}
+		dollars += rate
+	}
+	return dollars, true
+}
+
+func (r *Record) natPerHour() float64 {
+	live := slices.DeleteFunc(r.IDs(cloud.NATGateway), func(id string) bool {
+		return slices.Contains(r.Missing, id) ||
+			slices.ContainsFunc(r.Removals, func(m Removal) bool { return m.ID == id && m.State == RemovalGone })
+	})
+	return float64(len(live)) * NATPrice
+}

@@ -1,0 +1,90 @@
+package record
+
+import (
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+// UnknownZone stands for the zone that AWS will choose, until it has.
+const UnknownZone = "any"
+
+// Plan is what the pre-flight decided, frozen so that a resume builds the same thing.
+// An adopted environment has none.
+type Plan struct {
+	Spec   spec.Environment `json:"spec,omitzero"`
+	Choice placement.Choice `json:"choice,omitzero"`
+	// Sites has the address ranges of every zone that the environment may use.
+	Sites []Site `json:"sites,omitempty"`
+	// Unqualified says, by zone, why the other standard zones are not used.
+	Unqualified map[string]string `json:"unqualified,omitempty"`
+	// ZoneLeftToAWS is set when the zones could not be read for lack of permission.
+	ZoneLeftToAWS bool     `json:"zoneLeftToAws,omitempty"`
+	Ingress       []string `json:"ingress,omitempty"`
+	Pools         []Pool   `json:"pools,omitempty"` // those of at least one machine
+	// PublicKey is the user's own, to import. Without it or a key name, a new key is made.
+	PublicKey string `json:"publicKey,omitempty"`
+}
+
+// Site is one zone's share of the VPC.
+type Site struct {
+	Zone    string `json:"zone"`
+	ZoneID  string `json:"zoneId,omitempty"`
+	Public  string `json:"public"`
+	Private string `json:"private,omitempty"`
+}
+
+// Pool is a pool with its template, image and defaults resolved.
+type Pool struct {
+	Name            string            `json:"name"`
+	Count           int               `json:"count"`
+	Image           cloud.Image       `json:"image"`
+	RootGiB         int               `json:"rootGiB"`
+	Spot            bool              `json:"spot,omitempty"`
+	Private         bool              `json:"private,omitempty"`
+	Spread          bool              `json:"spread,omitempty"`
+	Reservation     string            `json:"reservation,omitempty"`
+	CapacityBlock   bool              `json:"capacityBlock,omitempty"`
+	InstanceProfile string            `json:"instanceProfile,omitempty"`
+	UserData        []byte            `json:"userData,omitempty"`
+	Template        cloud.TemplateRef `json:"template,omitzero"`
+	Tags            cloud.Tags        `json:"tags,omitempty"` // the user's, with the template's
+	Prices          []Price           `json:"prices,omitempty"`
+}
+
+// Price is what one machine costs, in US dollars per hour. An on-demand price has no zone.
+type Price struct {
+	placement.Slot
+	PerHour float64 `json:"perHour"`
+}
+
+// PriceIn returns the price of one of the pool's machines in a slot, or nil if it is unknown.
+func (p Pool) PriceIn(slot placement.Slot) *float64 {
+	for _, price := range p.Prices {
+		if price.Type == slot.Type && (price.Zone == "" || price.Zone == slot.Zone) {
+			return &price.PerHour
+		}
+	}
+	return nil
+}
+
+// Pool returns the named pool, or the zero value.
+func (p *Plan) Pool(name string) Pool {
+	for _, pool := range p.Pools {
+		if pool.Name == name {
+			return pool
+		}
+	}
+	return Pool{}
+}
+
+// NATGateways is how many an environment in that many zones has.
+func (p *Plan) NATGateways(zones int) int {
+	switch {
+	case len(p.Sites) == 0 || p.Sites[0].Private == "" || p.Spec.Network.NAT == spec.NoNAT:
+		return 0
+	case p.Spec.Network.NAT == spec.PerZoneNAT:
+		return zones
+	}
+	return 1
+}
