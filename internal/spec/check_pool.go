@@ -29,7 +29,7 @@ func (c *checker) pools(pools []Pool, sharedTags map[string]string) []Pool {
 		c.fail("pools", "there are no pools", "add one, such as pools: [{instanceTypes: [m5.large]}]")
 	}
 	if len(pools) > maxPools {
-		c.fail("pools", fmt.Sprintf("%d pools are over the limit of %d", len(pools), maxPools), "split the environment")
+		c.report("pools", tooManyPools(len(pools)))
 		return nil
 	}
 	checked := make([]Pool, len(pools))
@@ -54,6 +54,10 @@ func (c *checker) pools(pools []Pool, sharedTags map[string]string) []Pool {
 	}
 	namePools(checked)
 	return checked
+}
+
+func tooManyPools(n int) *Error {
+	return &Error{Cause: fmt.Sprintf("%d pools are over the limit of %d", n, maxPools), Advice: "split the environment"}
 }
 
 func mergeTags(shared, own map[string]string) map[string]string {

@@ -86,6 +86,10 @@ func readEksctl(d *draft, t *tree) {
 	if len(file.NodeGroups) > 0 {
 		d.origins["pools"] = "nodeGroups"
 	}
+	if n := len(file.NodeGroups) + len(file.ManagedNodeGroups); n > maxPools {
+		d.report(d.origins.of("pools"), tooManyPools(n))
+		return
+	}
 	for i, group := range file.NodeGroups {
 		d.nodeGroup(path("nodeGroups").index(i), group)
 	}

@@ -121,7 +121,7 @@ func (d *draft) holodeckInstance(instance *holodeckInstance) {
 	if instance.Type == "" {
 		d.fail(at.key("type"), "the instance has no type", "set one, or pass --type")
 	}
-	d.holodeckPool(at, "type", instance.holodeckDisk, Pool{Count: 1, InstanceTypes: []string{instance.Type}})
+	d.holodeckPool(at, "type", instance.holodeckDisk, Pool{Name: mainPool, Count: 1, InstanceTypes: []string{instance.Type}})
 	d.Network.Ingress, d.origins["network.ingress"] = instance.IngressIPRanges, at.key("ingressIpRanges")
 	if len(instance.IngressIPRanges) > 0 {
 		d.warn("only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that")

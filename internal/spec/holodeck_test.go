@@ -39,7 +39,7 @@ func TestHolodeckInstance(t *testing.T) {
 	equal(t, []string{
 		"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that",
 		"not applied: spec.kubernetes",
-		"not applied to pool spec.instance: image.ownerId",
+		"not applied to pool main: image.ownerId",
 	}, f.Warnings)
 }
 

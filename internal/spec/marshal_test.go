@@ -91,3 +91,14 @@ func TestMarshalRefuses(t *testing.T) {
 		refused(t, err, "", test.want)
 	}
 }
+
+func TestMarshalKeepsAwkwardUserData(t *testing.T) {
+	for _, data := range []string{
+		" a\nb", "\n\na", "\ta\n", "a\n\tb \n\n\n", "a\r\nb\r\n", "a\n---\n...\n# b", "\x00\x1b\x7f", "a\u0085b\u2028\n", "\ufeffa\n", "😀\n", "null", "~", "<<",
+	} {
+		e := parse(t, onePool).Environment
+		e.Pools[0].UserData = data
+		text, _ := marshal(t, e, spec.Zonedeck)
+		equal(t, data, parse(t, text).Environment.Pools[0].UserData)
+	}
+}

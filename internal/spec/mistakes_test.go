@@ -38,6 +38,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{onePool + "    count: 1\n   os: gpu\nttl: 1h\n", 4, "not valid YAML"},
 		{onePool + "ttl: [1h\nname: a\n", 3, "not valid YAML"},
 		{onePool + "\tcount: 1\n", 3, "not tabs"},
+		{"name: a\nttl:\u00a01h\n" + onePool, 2, "no-break space"},
+		{"```yaml\n" + onePool + "```\n", 1, "Markdown fence"},
 		{onePool + "ttl: *missing\n", 3, "unknown anchor"},
 		{onePool + "# caf\xe9 \n", 3, "UTF-8"},
 		{"apiVersion: zonedeck/v2\n", 1, "did you mean zonedeck/v1?"},
@@ -118,6 +120,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{holodeckHead + "spec:\n  instance:\n    type: a b\n", 6, "spec.instance.type: "},
 		{holodeckHead + "spec:\n  instance:\n    type: a.b\n    os: fedora-42\n", 7, `spec.instance.os: unknown value "fedora-42"; use one of ubuntu-24.04`},
 		{holodeckHead + "spec:\n  cluster:\n    workers:\n      count: -2\n", 7, "spec.cluster.workers.count: -2 is negative"},
+		{eksctlHead + "nodeGroups: [" + strings.Repeat("{},", 101) + "]", 4, "101 pools"},
 		{eksctlHead, 1, "no node groups"},
 		{eksctlHead + "vpc: {nat: {gateway: Many}}\nnodeGroups: [{}]\n", 4, "Disable, HighlyAvailable, Single"},
 		{eksctlHead + "nodeGroups: [{name: a}]\nmanagedNodeGroups:\n  - name: b\n    minSize: -1\n", 7, "managedNodeGroups[0].minSize: -1 is negative"},
@@ -129,6 +132,18 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 			_, err := spec.Parse("lab.yaml", []byte(test.text), spec.Overrides{})
 			refused(t, err, fmt.Sprintf("lab.yaml:%d: ", test.line), test.want)
 		})
+	}
+}
+
+func TestADenseFileIsRefusedBeforeItIsParsed(t *testing.T) {
+	for _, text := range []string{"{" + strings.Repeat("a,", 500_000) + "}", strings.Repeat("-\n", 500_000)} {
+		allocations := testing.AllocsPerRun(1, func() {
+			_, err := spec.Parse("lab.yaml", []byte(text), spec.Overrides{})
+			refused(t, err, "lab.yaml: ", "100,000 values")
+		})
+		if allocations > 1000 {
+			t.Errorf("%v allocations", allocations)
+		}
 	}
 }
 

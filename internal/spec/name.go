@@ -8,7 +8,10 @@ import (
 	"strings"
 )
 
-const namePattern = `^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$`
+const (
+	namePattern = `^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$`
+	mainPool    = "main"
+)
 
 var validName = regexp.MustCompile(namePattern)
 
@@ -52,7 +55,7 @@ func nameOfFirstType(pools []Pool) string {
 // namePools names the pools that have no name: "main" if alone, else by position.
 func namePools(pools []Pool) {
 	if len(pools) == 1 && pools[0].Name == "" {
-		pools[0].Name = "main"
+		pools[0].Name = mainPool
 	}
 	for i := range pools {
 		for n := i + 1; pools[i].Name == ""; n++ {

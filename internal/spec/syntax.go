@@ -29,15 +29,19 @@ func syntaxError(err error, text []byte) *Error {
 
 	// Finding the exact line takes several more parses, which only a small file is worth.
 	const mostBytesToSearch = 64 << 10
-	var line string
+	var previous, line string
 	if len(text) <= mostBytesToSearch {
-		e.Line, line = firstFailingLine(err, text)
+		e.Line, previous, line = firstFailingLine(err, text)
 	}
 	switch {
 	case strings.Contains(m[2], "UTF-8") || strings.Contains(m[2], "control characters"):
 		e.Advice = "save the file as plain UTF-8 text"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		e.Advice = "indent with spaces, not tabs"
+	case strings.ContainsRune(previous+line, '\u00a0'):
+		e.Advice = "replace the no-break space on this line or the one before with a plain one"
+	case strings.HasPrefix(line, "```"):
+		e.Advice = "remove the Markdown fence around the file"
 	case variable.MatchString(line):
 		// The braces of ${NAME} break a [list] or a {mapping}.
 		found := unfilled(line)
@@ -48,11 +52,11 @@ func syntaxError(err error, text []byte) *Error {
 
 // firstFailingLine finds the shortest start of text that fails as the whole does.
 // The parser itself names the start of the enclosing block, or no line at all.
-func firstFailingLine(err error, text []byte) (number int, line string) {
+func firstFailingLine(err error, text []byte) (number int, previous, line string) {
 	starts := lineStarts(text)
 	i := sort.Search(len(starts)-2, func(i int) bool {
 		_, partErr := parseDocuments(text[:starts[i+1]])
 		return partErr != nil && partErr.Error() == err.Error()
 	})
-	return i + 1, string(text[starts[i]:starts[i+1]])
+	return i + 1, string(text[starts[max(i-1, 0)]:starts[i]]), string(text[starts[i]:starts[i+1]])
 }

@@ -27,6 +27,9 @@ type tree struct {
 }
 
 func parseTree(text []byte) (*tree, *Error) {
+	if separators(text) > maxValues {
+		return nil, tooManyValues(0)
+	}
 	documents, err := parseDocuments(text)
 	switch {
 	case err != nil:
@@ -44,6 +47,22 @@ func parseTree(text []byte) (*tree, *Error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// separators estimates the number of values without parsing, which would take
+// hundreds of bytes for each.
+func separators(text []byte) int {
+	n := 0
+	for i, b := range text {
+		if b == ',' || b == '[' || b == '{' || i > 0 && b <= ' ' && strings.IndexByte("-:?", text[i-1]) >= 0 {
+			n++
+		}
+	}
+	return n
+}
+
+func tooManyValues(line int) *Error {
+	return &Error{Line: line, Cause: "the file is over the limit of 100,000 values or 4 MiB, with aliases expanded", Advice: "use fewer values and aliases"}
 }
 
 // parseDocuments returns the first two documents, passing over any stray "---".
@@ -71,7 +90,7 @@ func (t *tree) vet(n *yaml.Node, depth int) *Error {
 	case depth > maxDepth:
 		return &Error{Line: n.Line, Cause: fmt.Sprintf("values nest more than %d deep", maxDepth), Advice: "flatten them, and let no anchor contain its own alias"}
 	case t.values > maxValues || t.bytes > maxExpandedBytes:
-		return &Error{Line: n.Line, Cause: "with its aliases expanded, the file is over the limit of 100,000 values or 4 MiB", Advice: "use fewer values and aliases"}
+		return tooManyValues(n.Line)
 	case n.Kind == yaml.AliasNode:
 		t.aliased[n.Alias] = true
 		return t.vet(n.Alias, depth+1)
