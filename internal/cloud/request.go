@@ -97,3 +97,9 @@ type Permission struct {
 	Purpose  string
 	Err      error // nil if allowed
 }
+
+// The actions that AWS checks on zonedeck's behalf, though it never calls them.
+const (
+	PassRole                = "iam:PassRole"
+	CreateServiceLinkedRole = "iam:CreateServiceLinkedRole"
+)

@@ -1,6 +1,9 @@
 package cloud
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 // Kind is a type of resource, named as EC2 names it in a tag specification.
 type Kind string
@@ -113,3 +116,13 @@ type Query struct {
 
 // AnyEnvironment is the Query.Environment that matches whatever zonedeck made.
 const AnyEnvironment = "*"
+
+// Matches reports whether the query selects the resource.
+func (q Query) Matches(res Resource) bool {
+	id := res.Tags[TagID]
+	return (q.Environment == "" || q.Environment == id || q.Environment == AnyEnvironment && id != "") &&
+		(q.VPC == "" || q.VPC == res.VPC) &&
+		(len(q.IDs) == 0 || slices.Contains(q.IDs, res.ID)) &&
+		(q.Name == "" || q.Name == res.Name) &&
+		(!q.Live || res.State == Pending || res.State == Ready)
+}

@@ -1,0 +1,69 @@
+// Package app wires the engine to AWS or to the simulator, and to the folders where zonedeck keeps things.
+package app
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+
+	"github.com/adrg/xdg"
+
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/provider"
+	"github.com/zonedeck/zonedeck/state"
+)
+
+// DemoRegion is where the demo starts.
+const DemoRegion = "us-west-2"
+
+// Home is where zonedeck keeps things on this computer.
+type Home struct{ data, cache, config string }
+
+// FindHome returns ZONEDECK_HOME, or else the XDG folders.
+func FindHome() Home {
+	if dir := os.Getenv("ZONEDECK_HOME"); dir != "" {
+		return Home{dir, filepath.Join(dir, "cache"), dir}
+	}
+	return Home{filepath.Join(xdg.DataHome, "zonedeck"), filepath.Join(xdg.CacheHome, "zonedeck"), filepath.Join(xdg.ConfigHome, "zonedeck")}
+}
+
+// ConfigPath is the user's configuration file, which need not exist.
+func (h Home) ConfigPath() string { return filepath.Join(h.config, "config.yaml") }
+
+// OpenLog opens the debug log for appending. It stays open until the program ends.
+func (h Home) OpenLog() (log *slog.Logger, path string, err error) {
+	path = filepath.Join(h.data, "debug.log")
+	var file *os.File
+	if err = os.MkdirAll(h.data, 0o700); err == nil {
+		file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
+	}
+	if err != nil {
+		return nil, path, fmt.Errorf("cannot open the debug log: %w", err)
+	}
+	return slog.New(slog.NewTextHandler(file, &slog.HandlerOptions{Level: slog.LevelDebug})), path, nil
+}
+
+// Engine returns the engine on AWS, or on the demo's own world and store. The log may be nil.
+func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
+	if demo {
+		return demoEngine(filepath.Join(h.data, "demo"), log)
+	}
+	checkIP := cmp.Or(os.Getenv("ZONEDECK_CHECKIP_URL"), "https://checkip.amazonaws.com")
+	return New(provider.New(checkIP, log), h.data, h.cache)
+}
+
+// Demo returns the engine on a simulated account that lives, with its records, in dir.
+func Demo(dir string) *engine.Engine { return demoEngine(dir, nil) }
+
+func demoEngine(dir string, log *slog.Logger) *engine.Engine {
+	return New(provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log), dir, filepath.Join(dir, "cache"))
+}
+
+// New returns an engine that keeps its database and keys in data.
+func New(connector engine.Connector, data, cache string) *engine.Engine {
+	return &engine.Engine{Connector: connector, Store: state.New(data), KeysDir: filepath.Join(data, "keys"), CacheDir: cache, Random: rand.Reader}
+}

@@ -1,0 +1,157 @@
+package awsapi
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"path"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/smithy-go/middleware"
+	"golang.org/x/sync/errgroup"
+	"golang.org/x/time/rate"
+
+	"github.com/zonedeck/zonedeck/internal/backoff"
+	"github.com/zonedeck/zonedeck/internal/cloud"
+)
+
+const (
+	callLimit = 45 * time.Second
+	// A read is tried this often when it is throttled, and when the network or AWS fails.
+	throttledTries = 12
+	failedTries    = 3
+)
+
+// operation is a method of one of the SDK's clients.
+type operation[In, Out, Options any] = func(context.Context, *In, ...func(*Options)) (*Out, error)
+
+// actionOf gives the IAM name of the call that takes this input.
+func actionOf[In any]() string {
+	input := reflect.TypeFor[In]()
+	return path.Base(input.PkgPath()) + ":" + strings.TrimSuffix(input.Name(), "Input")
+}
+
+func isRead(action string) bool {
+	return strings.Contains(action, ":Describe") || strings.Contains(action, ":Get")
+}
+
+// call is the one way to AWS. It keeps inside the request buckets, reloads expired
+// credentials once, and retries reads. A write that may have arrived is never sent again.
+func call[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In) (*Out, error) {
+	action, reloaded := actionOf[In](), false
+	var pace *backoff.Backoff
+	for try := 1; ; try++ {
+		if err := backoff.Sleep(ctx, s.bucket(action).Reserve().Delay()); err != nil {
+			return nil, err
+		}
+		limited, cancel := context.WithTimeout(ctx, callLimit)
+		out, err := op(limited, in)
+		cancel()
+		if err == nil {
+			return out, nil
+		}
+		if ctx.Err() != nil && isRead(action) {
+			return nil, ctx.Err()
+		}
+		failure := classify(action, err)
+		switch kind := failure.Kind; {
+		case (kind == cloud.Expired || kind == cloud.NoCredentials) && !reloaded:
+			if reloaded = true; s.login.reload(ctx, s.sts) {
+				continue
+			}
+			return nil, failure
+		case isRead(action) && kind == cloud.Throttled && try < throttledTries:
+		case isRead(action) && (kind == cloud.Unanswered || kind == cloud.Unreachable) && try < failedTries:
+		default:
+			return nil, failure
+		}
+		if pace == nil {
+			pace = backoff.New(action, 200*time.Millisecond, 10*time.Second)
+		}
+		if err := pace.Wait(ctx); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// do is call for a reply that holds nothing of use.
+func do[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In) error {
+	_, err := call(ctx, s, op, in)
+	return err
+}
+
+// pages follows a call through every page. token points at the input's NextToken; read takes in a page and returns its own.
+func pages[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In, token **string, read func(*Out) *string) error {
+	for {
+		out, err := call(ctx, s, op, in)
+		if err != nil {
+			return err
+		}
+		next := read(out)
+		if aws.ToString(next) == "" || aws.ToString(next) == aws.ToString(*token) {
+			return nil
+		}
+		*token = next
+	}
+}
+
+// gather runs fetch on every part at once, and joins the results in order.
+func gather[Part, Item any](ctx context.Context, parts []Part, fetch func(context.Context, Part) ([]Item, error)) ([]Item, error) {
+	results := make([][]Item, len(parts))
+	group, ctx := errgroup.WithContext(ctx)
+	for i, part := range parts {
+		group.Go(func() (err error) {
+			results[i], err = fetch(ctx, part)
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	return slices.Concat(results...), nil
+}
+
+// bucket mirrors AWS's own token bucket for an action, as "Request throttling for the Amazon EC2 API" gives them.
+func (s *session) bucket(action string) *rate.Limiter {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.buckets[action] == nil {
+		refill, size := rate.Limit(5), 50
+		switch {
+		case action == "ec2:RunInstances":
+			refill, size = 2, 5
+		case action == "ec2:CreateNatGateway" || action == "ec2:DeleteNatGateway":
+			refill, size = 1, 10
+		case action == "pricing:GetProducts":
+			size = 10
+		case isRead(action):
+			refill, size = 20, 100
+		}
+		s.buckets[action] = rate.NewLimiter(refill, size)
+	}
+	return s.buckets[action]
+}
+
+// logCalls logs what was called and how it went. It leaves out parameters and replies, which can hold secrets.
+func logCalls(log *slog.Logger) func(*middleware.Stack) error {
+	logger := middleware.InitializeMiddlewareFunc("zonedeckLog", func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
+		began := time.Now()
+		out, metadata, err := next.HandleInitialize(ctx, in)
+		requestID, _ := awsmiddleware.GetRequestIDMetadata(metadata)
+		result := "ok"
+		if errors.Is(err, context.Canceled) {
+			result = "cancelled"
+		} else if err != nil {
+			result = codeOf(err)
+		}
+		log.Debug("call", "service", awsmiddleware.GetServiceID(ctx), "action", awsmiddleware.GetOperationName(ctx), "region", awsmiddleware.GetRegion(ctx),
+			"took", time.Since(began).Round(time.Millisecond), "requestId", requestID, "result", result)
+		return out, metadata, err
+	})
+	return func(stack *middleware.Stack) error { return stack.Initialize.Add(logger, middleware.After) }
+}

@@ -1,0 +1,127 @@
+package awsapi
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+// system says where a public image is found. Publishers spell architectures
+// differently: {ec2} is x86_64 or arm64, {deb} amd64 or arm64, {rpm} x86_64 or aarch64.
+type system struct {
+	parameter string // under /aws/service/; empty if there is none
+	owner     string
+	name      string
+	user      string
+}
+
+const (
+	canonical = "099720109477"
+	debian    = "136693071363"
+)
+
+// canonicalAccounts has the account that publishes Ubuntu in each partition.
+var canonicalAccounts = map[partition]string{commercial: canonical, govCloud: "513442679011", china: "837727238323"}
+
+var systems = map[spec.OS]system{
+	spec.Ubuntu2204: {"canonical/ubuntu/server/22.04/stable/current/{deb}/hvm/ebs-gp2/ami-id", canonical, "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{deb}-server-*", "ubuntu"},
+	spec.Ubuntu2404: {"canonical/ubuntu/server/24.04/stable/current/{deb}/hvm/ebs-gp3/ami-id", canonical, "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-{deb}-server-*", "ubuntu"},
+	spec.Ubuntu2604: {"canonical/ubuntu/server/26.04/stable/current/{deb}/hvm/ebs-gp3/ami-id", canonical, "ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-{deb}-server-*", "ubuntu"},
+	spec.Debian12:   {"debian/release/12/latest/{deb}", debian, "debian-12-{deb}-*", "admin"},
+	spec.Debian13:   {"debian/release/13/latest/{deb}", debian, "debian-13-{deb}-*", "admin"},
+	spec.Rocky9:     {"", "792107900819", "Rocky-9-EC2-Base-9.*.{rpm}", "rocky"},
+
+	spec.AmazonLinux2023: {"ami-amazon-linux-latest/al2023-ami-kernel-default-{ec2}", "amazon", "al2023-ami-2023.*-{ec2}", "ec2-user"},
+	spec.GPU: {
+		"deeplearning/ami/{ec2}/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id",
+		"amazon", "Deep Learning {ARM64 }Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*", "ubuntu",
+	},
+}
+
+var spellings = map[spec.Architecture]*strings.Replacer{
+	spec.X86: strings.NewReplacer("{ec2}", "x86_64", "{deb}", "amd64", "{rpm}", "x86_64", "{ARM64 }", ""),
+	spec.ARM: strings.NewReplacer("{ec2}", "arm64", "{deb}", "arm64", "{rpm}", "aarch64", "{ARM64 }", "ARM64 "),
+}
+
+func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Architecture) (cloud.Image, error) {
+	source, spell := systems[os], spellings[arch].Replace
+	if source.parameter != "" {
+		// However SSM fails, the search by name gives the same image or a clearer error.
+		out, err := call(ctx, s, s.ssm.GetParameters, &ssm.GetParametersInput{Names: []string{"/aws/service/" + spell(source.parameter)}})
+		if err == nil && len(out.Parameters) > 0 {
+			return s.Image(ctx, line(out.Parameters[0].Value), os)
+		}
+	}
+	owner := source.owner
+	if owner == canonical {
+		owner = canonicalAccounts[s.partition()]
+	}
+	images, err := s.describeImages(ctx, &ec2.DescribeImagesInput{
+		Owners: []string{owner}, Filters: []types.Filter{filter("name", spell(source.name)), filter("architecture", string(arch)), filter("state", "available")},
+	})
+	if err != nil {
+		return cloud.Image{}, err
+	}
+	if len(images) == 0 {
+		return cloud.Image{}, fmt.Errorf("%s has no %s image for %s; choose another os, or give an image ID", s.region, os, arch)
+	}
+	return image(slices.MaxFunc(images, func(a, b types.Image) int { return cmp.Compare(line(a.CreationDate), line(b.CreationDate)) }), os)
+}
+
+func (s *session) Image(ctx context.Context, id string, os spec.OS) (cloud.Image, error) {
+	images, err := s.describeImages(ctx, &ec2.DescribeImagesInput{ImageIds: []string{id}, IncludeDeprecated: new(true)})
+	if err != nil && !strings.HasPrefix(codeOf(err), "InvalidAMIID") {
+		return cloud.Image{}, err
+	}
+	if len(images) == 0 {
+		return cloud.Image{}, fmt.Errorf("this account sees no image %s in %s; an image's ID holds in one region only, so use this region's, or set os instead", id, s.region)
+	}
+	return image(images[0], os)
+}
+
+func (s *session) describeImages(ctx context.Context, in *ec2.DescribeImagesInput) (images []types.Image, err error) {
+	err = pages(ctx, s, s.ec2.DescribeImages, in, &in.NextToken, func(out *ec2.DescribeImagesOutput) *string {
+		images = append(images, out.Images...)
+		return out.NextToken
+	})
+	return images, err
+}
+
+func image(from types.Image, os spec.OS) (cloud.Image, error) {
+	found := cloud.Image{
+		ID: line(from.ImageId), Name: line(from.Name), Architecture: spec.Architecture(word(from.Architecture)),
+		RootDevice: line(from.RootDeviceName), User: cmp.Or(systems[os].user, usualUser(from)),
+	}
+	switch {
+	case from.State != types.ImageStateAvailable:
+		return found, fmt.Errorf("the image %s is %s; wait for it, or choose another", found.ID, word(from.State))
+	case from.RootDeviceType == types.DeviceTypeInstanceStore:
+		return found, fmt.Errorf("the image %s boots from instance storage; choose one that boots from EBS", found.ID)
+	}
+	for _, mapping := range from.BlockDeviceMappings {
+		if line(mapping.DeviceName) == found.RootDevice {
+			found.RootGiB = number(value(mapping.Ebs).VolumeSize)
+		}
+	}
+	return found, nil
+}
+
+// usualUser guesses the login name from the image's publisher and name. ssh.user overrides it.
+func usualUser(from types.Image) string {
+	about := strings.ToLower(line(from.OwnerId) + " " + line(from.Name) + " " + line(from.Description))
+	for _, known := range [][2]string{{canonical, "ubuntu"}, {"ubuntu", "ubuntu"}, {"debian", "admin"}, {"rocky", "rocky"}, {"fedora", "fedora"}} {
+		if strings.Contains(about, known[0]) {
+			return known[1]
+		}
+	}
+	return "ec2-user"
+}

@@ -1,0 +1,96 @@
+package awsapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/pricing"
+	pricingtypes "github.com/aws/aws-sdk-go-v2/service/pricing/types"
+
+	"github.com/zonedeck/zonedeck/internal/placement"
+)
+
+// pricingRegion is one of the few that serve the Pricing API, which answers for all the others.
+const pricingRegion = "us-east-1"
+
+// product is the part of a price list item that holds an on-demand price.
+type product struct {
+	Product struct {
+		Attributes struct{ InstanceType string }
+	}
+	Terms struct {
+		OnDemand map[string]struct {
+			PriceDimensions map[string]struct {
+				PricePerUnit struct{ USD string }
+			}
+		}
+	}
+}
+
+func (s *session) Prices(ctx context.Context, names []string) (placement.Prices, error) {
+	if s.partition() != commercial {
+		return nil, errors.New("GovCloud and China have no price list in dollars that their credentials can read")
+	}
+	if len(names) == 0 {
+		names = []string{""}
+	}
+	items, err := gather(ctx, names, s.priceList)
+	prices := placement.Prices{}
+	for _, item := range items {
+		var p product
+		if json.Unmarshal([]byte(item), &p) != nil {
+			continue
+		}
+		for _, term := range p.Terms.OnDemand {
+			for _, dimension := range term.PriceDimensions {
+				if price, err := strconv.ParseFloat(dimension.PricePerUnit.USD, 64); err == nil && price > 0 {
+					prices[p.Product.Attributes.InstanceType] = price
+				}
+			}
+		}
+	}
+	return prices, err
+}
+
+// priceList reads the items for one type, or for all if the name is empty.
+func (s *session) priceList(ctx context.Context, name string) (items []string, err error) {
+	in := &pricing.GetProductsInput{ServiceCode: new("AmazonEC2"), MaxResults: aws.Int32(100)}
+	for _, term := range [][2]string{
+		{"regionCode", s.region}, {"instanceType", name}, {"operatingSystem", "Linux"}, {"tenancy", "Shared"},
+		{"preInstalledSw", "NA"}, {"capacitystatus", "Used"}, {"marketoption", "OnDemand"},
+	} {
+		if term[1] != "" {
+			in.Filters = append(in.Filters, pricingtypes.Filter{Type: pricingtypes.FilterTypeTermMatch, Field: &term[0], Value: &term[1]})
+		}
+	}
+	err = pages(ctx, s, s.pricing.GetProducts, in, &in.NextToken, func(out *pricing.GetProductsOutput) *string {
+		items = append(items, out.PriceList...)
+		return out.NextToken
+	})
+	return items, err
+}
+
+func (s *session) SpotPrices(ctx context.Context, names []string) (map[placement.Slot]float64, error) {
+	prices, newest := map[placement.Slot]float64{}, map[placement.Slot]time.Time{}
+	in := &ec2.DescribeSpotPriceHistoryInput{StartTime: new(time.Now()), ProductDescriptions: []string{"Linux/UNIX", "Linux/UNIX (Amazon VPC)"}}
+	if len(names) <= typesPerPage {
+		in.InstanceTypes = typeNames(names)
+	}
+	err := pages(ctx, s, s.ec2.DescribeSpotPriceHistory, in, &in.NextToken, func(out *ec2.DescribeSpotPriceHistoryOutput) *string {
+		for _, row := range out.SpotPriceHistory {
+			slot, at := placement.Slot{Zone: line(row.AvailabilityZone), Type: word(row.InstanceType)}, value(row.Timestamp)
+			price, err := strconv.ParseFloat(line(row.SpotPrice), 64)
+			if err == nil && price > 0 && !at.Before(newest[slot]) && (len(names) == 0 || slices.Contains(names, slot.Type)) {
+				prices[slot], newest[slot] = price, at
+			}
+		}
+		return out.NextToken
+	})
+	return prices, err
+}

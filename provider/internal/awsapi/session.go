@@ -1,0 +1,128 @@
+package awsapi
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/pricing"
+	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
+	"github.com/aws/aws-sdk-go-v2/service/ssm"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
+	"golang.org/x/time/rate"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+// session is one region under one login. It implements engine.Cloud.
+type session struct {
+	connector *Connector
+	login     *login
+	region    string
+
+	ec2     *ec2.Client
+	sts     *sts.Client
+	ssm     *ssm.Client
+	quotas  *servicequotas.Client
+	pricing *pricing.Client
+
+	mu      sync.Mutex
+	buckets map[string]*rate.Limiter
+}
+
+func newSession(c *Connector, l *login, region string) *session {
+	cfg := l.config.Copy()
+	cfg.Region, cfg.Credentials = region, l
+	// The SDK would repeat writes that take no client token, and capacity errors in the same zone.
+	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
+	if c.log != nil {
+		cfg.APIOptions = append(slices.Clip(cfg.APIOptions), logCalls(c.log))
+	}
+	return &session{
+		connector: c, login: l, region: region, buckets: map[string]*rate.Limiter{},
+		ec2: ec2.NewFromConfig(cfg), sts: sts.NewFromConfig(cfg), ssm: ssm.NewFromConfig(cfg), quotas: servicequotas.NewFromConfig(cfg),
+		pricing: pricing.NewFromConfig(cfg, func(o *pricing.Options) { o.Region = pricingRegion }),
+	}
+}
+
+func (s *session) Profile() string { return s.login.profile }
+func (s *session) Region() string  { return s.region }
+
+// partition is a part of AWS with accounts of its own.
+type partition int
+
+const (
+	commercial partition = iota
+	govCloud
+	china
+)
+
+func (s *session) partition() partition {
+	switch {
+	case strings.HasPrefix(s.region, "us-gov-"):
+		return govCloud
+	case strings.HasPrefix(s.region, "cn-"):
+		return china
+	}
+	return commercial
+}
+
+func (s *session) Identity(ctx context.Context) (cloud.Identity, error) {
+	out, err := call(ctx, s, s.sts.GetCallerIdentity, &sts.GetCallerIdentityInput{})
+	if err != nil {
+		return cloud.Identity{}, err
+	}
+	identity := cloud.Identity{Account: line(out.Account), ARN: line(out.Arn)}
+	s.login.account.CompareAndSwap(nil, &identity.Account)
+	if server, ok := awsmiddleware.GetServerTime(out.ResultMetadata); ok {
+		identity.Skew = time.Since(server)
+	}
+	return identity, nil
+}
+
+func (s *session) CallerAddress(ctx context.Context) (netip.Addr, error) {
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
+	defer cancel()
+	url := s.connector.checkIPURL
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	reply, err := s.connector.checkIP.Do(request)
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	defer reply.Body.Close()
+	body, err := io.ReadAll(io.LimitReader(reply.Body, 64))
+	if err != nil {
+		return netip.Addr{}, err
+	}
+	address, err := netip.ParseAddr(strings.TrimSpace(string(body)))
+	if reply.StatusCode != http.StatusOK || err != nil || !address.Is4() {
+		return netip.Addr{}, fmt.Errorf("%s gave no IPv4 address (HTTP %d, %q)", url, reply.StatusCode, body)
+	}
+	return address, nil
+}
+
+// line reads text from AWS, which anyone who can tag or name things there may have written.
+func line(s *string) string { return text.Line(aws.ToString(s)) }
+
+func number(n *int32) int { return int(aws.ToInt32(n)) }
+
+// omitEmpty is aws.String, but for a parameter that must be left out when it has no value.
+func omitEmpty(s string) *string {
+	if s == "" {
+		return nil
+	}
+	return &s
+}
