@@ -80,6 +80,9 @@ func readMatrix(ctx context.Context, c Cloud, zones *future[[]placement.Zone], p
 	return catalogue, typesErr
 }
 
+// ErrTypeElsewhere is inside the explanation of a type that exists, though not in the region.
+var ErrTypeElsewhere = errors.New("a real type, but not offered")
+
 // ExplainUnknownType says why a region's catalogue lacks a type: it is elsewhere, or it is a typo.
 func (e *Engine) ExplainUnknownType(ctx context.Context, t Target, name string) error {
 	c, err := e.connect(ctx, t)
@@ -93,7 +96,7 @@ func explainUnknownType(ctx context.Context, c Cloud, name string) error {
 	all := start(ctx, func(ctx context.Context) ([]placement.InstanceType, error) { return c.Types(ctx, nil) })
 	exists, err := c.TypeExists(ctx, name)
 	if exists {
-		return fmt.Errorf("%s is a real type, but %s does not offer it; find a region that does: zonedeck matrix %[1]s --all-regions", name, c.Region())
+		return fmt.Errorf("%s is %w in %s; find a region that has it: zonedeck matrix %[1]s --all-regions", name, ErrTypeElsewhere, c.Region())
 	}
 	problem := fmt.Sprintf("there is no instance type %q in %s or any other region", name, c.Region())
 	if err != nil {

@@ -50,10 +50,6 @@ func (e *Engine) claimNew(name string) (unlock func(), err error) {
 // Create builds a plan and returns once the machines run. A failure, or the end
 // of ctx, rolls it back; the rollback does not heed ctx, and Create waits for it.
 func (e *Engine) Create(ctx context.Context, plan *Plan, options CreateOptions, observe Observer) (Snapshot, error) {
-	c, err := e.connect(ctx, plan.Target)
-	if err != nil {
-		return Snapshot{}, err
-	}
 	unlock, err := e.claimNew(plan.Spec.Name)
 	if err != nil {
 		return Snapshot{}, err
@@ -74,7 +70,7 @@ func (e *Engine) Create(ctx context.Context, plan *Plan, options CreateOptions, 
 	if plan.Spec.TTL > 0 {
 		rec.Expires = deadlineAfter(plan.Spec.TTL, now)
 	}
-	r := e.newRun(c, rec, observe)
+	r := e.newRun(plan.cloud, rec, observe)
 	if err := r.commit(addLaunches); err != nil {
 		return Snapshot{}, fmt.Errorf("%w; nothing was created", err)
 	}

@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"sync"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -17,13 +18,23 @@ import (
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
-// Engine is safe for concurrent use. Every field must be set.
+// Engine is safe for concurrent use. Every exported field must be set.
 type Engine struct {
 	Connector Connector
 	Store     Store
 	KeysDir   string
 	CacheDir  string
 	Random    io.Reader // for IDs and keys
+
+	underWay sync.Map // of Snapshot by ID, for the records that this process has made busy
+}
+
+// UnderWay lists the creates and deletes that this process is in the middle of, for a program that must leave at once.
+func (e *Engine) UnderWay() (snapshots []Snapshot) {
+	for _, s := range e.underWay.Range {
+		snapshots = append(snapshots, s.(Snapshot))
+	}
+	return snapshots
 }
 
 // Target is where to look. Empty fields are filled from the environment and the shared configuration.

@@ -112,7 +112,7 @@ func (r *run) relaunch(key string, refusal error) error {
 	}
 	err := r.commit(func(rec *record.Record) {
 		if refused != nil {
-			rec.Refusals = append(rec.Refusals, record.Refusal{Slot: launch.Slot, Pool: launch.Pool, Code: refused.Code, Message: refused.Message})
+			rec.Refusals = append(rec.Refusals, record.Refusal{Slot: launch.Slot, Pool: launch.Pool, Code: refused.Code, Message: refused.Message, At: time.Now()})
 		}
 		step := rec.Step(key)
 		rec.Untidy = rec.Untidy || !step.Doubt.IsZero()

@@ -25,6 +25,7 @@ type Plan struct {
 	Warnings  []string
 	Quotas    []QuotaUse
 
+	cloud      Cloud // the very session that was checked, so that the account cannot differ
 	callerCIDR string
 }
 
@@ -44,8 +45,19 @@ func (e *Engine) Demands(ctx context.Context, t Target, env spec.Environment) ([
 	})
 }
 
-// Place runs only the part of the pre-flight that chooses zones.
-func (e *Engine) Place(ctx context.Context, t Target, env spec.Environment) (placement.Choice, error) {
+// PlaceFile runs only the part of the pre-flight that chooses zones, for a file that another tool
+// will build. That tool may scale an empty pool up, so it finds those a place too if it can.
+func (e *Engine) PlaceFile(ctx context.Context, t Target, env spec.Environment) (placement.Choice, error) {
+	if env.Placement.Strategy != spec.Single && slices.ContainsFunc(env.Pools, func(pool spec.Pool) bool { return pool.Count == 0 }) {
+		scaled := env
+		scaled.Pools = slices.Clone(env.Pools)
+		for i := range scaled.Pools {
+			scaled.Pools[i].Count = max(scaled.Pools[i].Count, 1)
+		}
+		if choice, err := e.PlaceFile(ctx, t, scaled); err == nil {
+			return choice, nil
+		}
+	}
 	return checking(ctx, e, t, env, func(p *preflight) (placement.Choice, error) {
 		if err := p.resolvePools(); err != nil {
 			return placement.Choice{}, err
@@ -88,7 +100,7 @@ func checking[T any](ctx context.Context, e *Engine, t Target, env spec.Environm
 	defer cancel()
 	p := &preflight{
 		ctx: lookups, engine: e, cloud: c, env: env,
-		plan:     Plan{Plan: record.Plan{Spec: env}, Target: Target{c.Profile(), c.Region()}, CheckedAt: time.Now()},
+		plan:     Plan{Plan: record.Plan{Spec: env}, Target: Target{c.Profile(), c.Region()}, CheckedAt: time.Now(), cloud: c},
 		identity: start(lookups, c.Identity), zones: start(lookups, c.Zones),
 		images: map[imageKey]*future[cloud.Image]{}, limits: map[placement.Quota]*future[float64]{}, pricing: map[string]*future[[]record.Price]{},
 	}

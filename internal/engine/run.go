@@ -40,8 +40,12 @@ func (r *run) commit(change func(*record.Record)) (err error) {
 	if !r.unrecorded {
 		err = r.engine.Store.Put(r.rec)
 	}
+	now := snapshot(r.rec, true)
+	if r.engine.underWay.Store(now.ID, now); !now.Busy() {
+		r.engine.underWay.Delete(now.ID)
+	}
 	if r.observe != nil {
-		r.observe(snapshot(r.rec, true))
+		r.observe(now)
 	}
 	return err
 }

@@ -131,9 +131,10 @@ type Launch struct {
 // Refusal is a launch that EC2 turned down.
 type Refusal struct {
 	placement.Slot
-	Pool    string `json:"pool"`
-	Code    string `json:"code"`
-	Message string `json:"message"`
+	Pool    string    `json:"pool"`
+	Code    string    `json:"code"`
+	Message string    `json:"message"`
+	At      time.Time `json:"at"`
 }
 
 // Stray is a resource that is no longer wanted.

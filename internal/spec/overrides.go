@@ -15,6 +15,7 @@ type Overrides struct {
 	Spot         *bool    // for every pool
 	OS           string   // an OS or an AMI ID, for every pool
 	TTL          string
+	Strategy     string
 }
 
 // apply changes e, and returns by path the flag that set each value.
@@ -28,6 +29,9 @@ func (o Overrides) apply(e *Environment) (map[path]string, *Error) {
 	}
 	if len(o.Zones) > 0 {
 		e.Placement.Zones, flags["placement.zones"] = o.Zones, "--zone"
+	}
+	if o.Strategy != "" {
+		e.Placement.Strategy, flags["placement.strategy"] = Strategy(o.Strategy), "--strategy"
 	}
 	if o.TTL != "" {
 		flags["ttl"] = "--ttl"

@@ -1,0 +1,139 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+func (p *Program) deleteCommand() *cobra.Command {
+	c := p.onEnvironment("delete NAME...", "Remove everything that the environments have in AWS")
+	c.Args = takes(1, -1)
+	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		names := slices.Compact(slices.Sorted(slices.Values(args)))
+		var doomed []string
+		for _, name := range names { // one wrong name stops them all, before anything goes
+			e, err := p.engine().Get(name)
+			if err != nil {
+				return err
+			}
+			if e.Status != record.Deleted {
+				doomed = append(doomed, fmt.Sprintf("%s (%s; machines: %s)", name, e.Region, machines(e)))
+			}
+		}
+		switch {
+		case *yes:
+		case !p.canAsk():
+			return usage("there is no terminal to ask on, so nothing was deleted; add --yes")
+		case len(doomed) > 0:
+			if err := p.confirm(c.Context(), "Delete "+text.And(doomed)+", with every disk?"); err != nil {
+				return err
+			}
+		}
+		return deleteAll(c.Context(), p, names, func(name string, observe engine.Observer) (engine.Snapshot, error) {
+			return p.engine().Delete(c.Context(), p.target.Profile, name, observe)
+		})
+	}
+	return c
+}
+
+// deleteAll deletes side by side, since each mostly waits, and then shows the receipts.
+func deleteAll[T any](ctx context.Context, p *Program, items []T, remove func(T, engine.Observer) (engine.Snapshot, error)) error {
+	began, progress := time.Now(), p.startProgress(ctx, len(items) > 1)
+	results, errs := make([]engine.Snapshot, len(items)), make([]error, len(items))
+	var group sync.WaitGroup
+	for i, item := range items {
+		group.Go(func() { results[i], errs[i] = remove(item, progress.observe) })
+	}
+	group.Wait()
+	progress.stop()
+
+	results = slices.DeleteFunc(results, func(e engine.Snapshot) bool { return e.Status != record.Deleted })
+	views := []environmentView{}
+	for _, e := range results {
+		views = append(views, viewEnvironment(e))
+	}
+	shown := show(p, views, func(s *sheet) {
+		for _, e := range results {
+			if e.Ended.Before(began) {
+				s.row(fmt.Sprintf("%s was already deleted, %s ago.", e.Name, text.Span(began.Sub(e.Ended))))
+			} else {
+				receipt(s, e)
+			}
+		}
+	})
+	err := errors.Join(errs...)
+	if slices.ContainsFunc(errs, func(err error) bool { return engine.OutcomeOf(err) == engine.Remains }) {
+		return &engine.Error{Outcome: engine.Remains, Err: err}
+	}
+	return cmp.Or(err, shown)
+}
+
+func (p *Program) gcCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use: "gc", Args: takes(0, 0), Short: "Delete your expired environments, going by their tags; previews without --yes",
+	}
+	yes := c.Flags().BoolP("yes", "y", false, "delete them")
+	allRegions := c.Flags().Bool("all-regions", false, "search every enabled region")
+	allOwners := c.Flags().Bool("all-owners", false, "take other people's expired environments too")
+	c.RunE = func(c *cobra.Command, _ []string) error {
+		discovery, err := p.engine().Discover(c.Context(), p.target, *allRegions)
+		if err != nil {
+			return err
+		}
+		expired := discovery.Expired(*allOwners)
+		if others := len(discovery.Expired(true)) - len(expired); others > 0 {
+			p.say("Passing over %s of other owners; --all-owners takes those too.", text.Count(others, "expired environment"))
+		}
+		switch {
+		case len(expired) == 0 && discovery.Err() != nil:
+			return discovery.Err()
+		case len(expired) == 0:
+			p.say("Nothing to collect.")
+			return p.showFound(nil)
+		case !*yes:
+			defer p.say("Nothing was deleted. Add --yes to delete these.")
+			return cmp.Or(p.showFound(expired), discovery.Err())
+		}
+		return errors.Join(deleteAll(c.Context(), p, expired, func(f engine.Found, observe engine.Observer) (engine.Snapshot, error) {
+			return p.engine().Collect(c.Context(), p.target.Profile, f, observe)
+		}), discovery.Err())
+	}
+	return c
+}
+
+func (p *Program) forgetCommand() *cobra.Command {
+	c := p.onEnvironment("forget NAME", "Drop an environment's record, and leave what it has in AWS")
+	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		e, err := p.engine().Get(args[0])
+		if err != nil {
+			return err
+		}
+		if e.Status != record.Deleted {
+			p.say("This stays in account %s, %s, and may go on billing:\n%s\nTo get it back: zonedeck adopt %s --region %[2]s", e.Account, e.Region, e.Remaining(), e.ID)
+			if !*yes && p.canAsk() {
+				if err := p.confirm(c.Context(), "Forget "+e.Name+"?"); err != nil {
+					return err
+				}
+			}
+		}
+		if err := p.engine().Forget(e.Name); err != nil {
+			return err
+		}
+		p.say("Forgot %s.", e.Name)
+		return nil
+	}
+	return c
+}

@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+// sshConfig is the one export that is not a description of an environment.
+const sshConfig spec.Format = "ssh-config"
+
+func (p *Program) exportCommand() *cobra.Command {
+	formats := []spec.Format{spec.Zonedeck, spec.Holodeck, spec.Eksctl, sshConfig}
+	c := p.onEnvironment("export (-f FILE | NAME)", "Print a file with zones that work filled in, or an environment as a file or ssh config")
+	c.Args = takes(0, 1)
+	c.Example = "  zonedeck export -f cluster.yaml --format eksctl\n  zonedeck export lab --format ssh-config >> ~/.ssh/config"
+	path := c.Flags().StringP("file", "f", "", "a zonedeck, Holodeck or eksctl file; - is stdin")
+	name := c.Flags().String("format", "", "zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
+	complete(c, "format", fixed(formats...))
+	c.RunE = func(c *cobra.Command, args []string) error {
+		var exported []byte
+		var err error
+		switch wanted := spec.Format(strings.ToLower(*name)); {
+		case wanted != "" && !slices.Contains(formats, wanted):
+			return usage("there is no format %q; use zonedeck, holodeck, eksctl or ssh-config", *name)
+		case (*path == "") == (len(args) == 0):
+			return usage("export takes either -f FILE or an environment's NAME")
+		case wanted == sshConfig && *path != "":
+			return usage("ssh-config needs a running environment's NAME, not a file")
+		case wanted == sshConfig:
+			config, err := p.engine().SSHConfig(c.Context(), p.target.Profile, args[0])
+			return cmp.Or(err, p.write(config))
+		case *path != "":
+			exported, err = p.exportFile(c.Context(), *path, wanted)
+		default:
+			exported, err = p.exportEnvironment(args[0], cmp.Or(wanted, spec.Zonedeck))
+		}
+		if err != nil {
+			return err
+		}
+		return p.write(string(exported))
+	}
+	return c
+}
+
+func (p *Program) exportEnvironment(name string, format spec.Format) ([]byte, error) {
+	e, err := p.engine().Get(name)
+	if err != nil {
+		return nil, err
+	}
+	if e.Adopted {
+		return nil, fmt.Errorf("%s was adopted, and its tags do not hold the file that it was made from; export it where it was created", name)
+	}
+	data, warnings, err := spec.Marshal(e.Plan.Spec, format)
+	p.warn(warnings)
+	return data, err
+}
+
+func (p *Program) exportFile(ctx context.Context, path string, format spec.Format) ([]byte, error) {
+	file, err := spec.Load(path, p.stdin, spec.Overrides{Region: p.target.Region})
+	if err != nil {
+		return nil, err
+	}
+	if format != "" && format != file.Format {
+		p.warn(file.Warnings)
+		target, err := p.engine().Resolve(ctx, engine.Target{Profile: p.target.Profile, Region: file.Environment.Region})
+		if err != nil {
+			return nil, err
+		}
+		file.Environment.Region = target.Region
+		data, warnings, err := spec.Marshal(file.Environment, format)
+		if p.warn(warnings); err != nil {
+			return nil, err
+		}
+		if file, err = spec.Parse(path, data, spec.Overrides{}); err != nil {
+			return nil, err
+		}
+	}
+	choice, err := p.engine().PlaceFile(ctx, p.target, file.Environment)
+	if err != nil {
+		return nil, err
+	}
+	zones := spec.ZoneChoice{Zones: choice.Zones, Pools: map[string][]string{}}
+	for _, pool := range choice.Pools {
+		_, zones.Pools[pool.Name] = pool.Within(choice.Zones)
+	}
+	return file.WithZones(zones)
+}

@@ -1,0 +1,149 @@
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"slices"
+	"strings"
+	"syscall"
+	"text/tabwriter"
+
+	"github.com/charmbracelet/x/term"
+	"go.yaml.in/yaml/v3"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+// format is the value of --output.
+type format string
+
+const (
+	tableFormat format = "table"
+	jsonFormat  format = "json"
+	yamlFormat  format = "yaml"
+)
+
+func (f *format) String() string { return string(*f) }
+func (f *format) Type() string   { return "format" }
+
+func (f *format) Set(value string) error {
+	if *f = format(strings.ToLower(value)); !slices.Contains([]format{tableFormat, jsonFormat, yamlFormat}, *f) {
+		return errors.New("use table, json or yaml")
+	}
+	return nil
+}
+
+// show writes a result: as data, or for people through table.
+func show[T any](p *Program, data T, table func(*sheet)) error {
+	if p.output == tableFormat && table != nil {
+		s := newSheet(p.stdout)
+		table(s)
+		return s.flush()
+	}
+	var encoded strings.Builder
+	encoder := json.NewEncoder(&encoded)
+	encoder.SetIndent("", "  ")
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(data); err != nil {
+		return err
+	}
+	if p.output == yamlFormat {
+		return writeYAML(p.stdout, encoded.String())
+	}
+	return p.write(encoded.String())
+}
+
+func (p *Program) write(result string) error {
+	_, err := io.WriteString(p.stdout, result)
+	return quietIfClosed(err)
+}
+
+// quietIfClosed lets a reader such as head stop early.
+func quietIfClosed(err error) error {
+	if errors.Is(err, syscall.EPIPE) {
+		return nil
+	}
+	return err
+}
+
+// writeYAML goes by way of the JSON, so that the two cannot differ.
+func writeYAML(w io.Writer, encoded string) error {
+	var document yaml.Node
+	if err := yaml.Unmarshal([]byte(encoded), &document); err != nil {
+		return err
+	}
+	var restyle func(*yaml.Node)
+	restyle = func(node *yaml.Node) {
+		if node.Style = 0; node.Tag == "!!str" {
+			_ = node.Encode(node.Value) // quotes what a reader could take for a number or a boolean; a string cannot fail
+		}
+		for _, child := range node.Content {
+			restyle(child)
+		}
+	}
+	restyle(&document)
+	encoder := yaml.NewEncoder(w)
+	encoder.SetIndent(2)
+	return errors.Join(encoder.Encode(&document), encoder.Close())
+}
+
+// sheet lines up columns. A row of one cell, or none, ends a table.
+type sheet struct {
+	out    *bufio.Writer
+	writer *tabwriter.Writer
+}
+
+func newSheet(w io.Writer) *sheet {
+	out := bufio.NewWriter(w)
+	return &sheet{out, tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+}
+
+func (s *sheet) flush() error { return quietIfClosed(cmp.Or(s.writer.Flush(), s.out.Flush())) }
+
+func (s *sheet) row(cells ...string) {
+	for i, cell := range cells {
+		cells[i] = text.Line(cell)
+	}
+	fmt.Fprintln(s.writer, strings.Join(cells, "\t"))
+}
+
+// fact is a labelled row that is left out if it has no value.
+func (s *sheet) fact(label, value string) {
+	if value != "" {
+		s.row(label, value)
+	}
+}
+
+func isTerminal[Stream any](stream Stream) bool {
+	file, ok := any(stream).(*os.File)
+	return ok && term.IsTerminal(file.Fd())
+}
+
+func (p *Program) canAsk() bool { return isTerminal(p.stdin) && isTerminal(p.stderr) }
+
+// confirm asks a question whose answer is no unless the user types yes.
+func (p *Program) confirm(ctx context.Context, question string) error {
+	fmt.Fprintf(p.stderr, "%s [y/N] ", question)
+	answers := make(chan string, 1)
+	go func() {
+		answer, _ := bufio.NewReader(p.stdin).ReadString('\n')
+		answers <- strings.ToLower(strings.TrimSpace(answer))
+	}()
+	select {
+	case <-ctx.Done():
+		p.say("")
+		return &engine.Error{Outcome: engine.Interrupted, Err: errors.New("interrupted; nothing was changed")}
+	case answer := <-answers:
+		if answer != "y" && answer != "yes" {
+			return errors.New("not confirmed; nothing was changed")
+		}
+		return nil
+	}
+}
