@@ -1,0 +1,139 @@
+package keymap
+
+// Action is something that a key does. Its value is its name in the config file.
+type Action string
+
+// The actions that work everywhere.
+const (
+	ShowMatrix       Action = "matrix"
+	ShowEnvironments Action = "environments"
+	Up               Action = "up"
+	Down             Action = "down"
+	Left             Action = "left"
+	Right            Action = "right"
+	PageUp           Action = "page-up"
+	PageDown         Action = "page-down"
+	Top              Action = "top"
+	Bottom           Action = "bottom"
+	Confirm          Action = "confirm"
+	Back             Action = "back"
+	Filter           Action = "filter"
+	Refresh          Action = "refresh"
+	Copy             Action = "copy"
+	Save             Action = "save"
+	Region           Action = "region"
+	Profile          Action = "profile"
+	Doctor           Action = "doctor"
+	Permissions      Action = "permissions"
+	Help             Action = "help"
+	Quit             Action = "quit"
+)
+
+// The actions of the matrix.
+const (
+	Choose     Action = "choose"
+	Clear      Action = "clear"
+	OnlyChosen Action = "only-chosen"
+	Pin        Action = "pin"
+	Automatic  Action = "automatic"
+	Create     Action = "create"
+	Edit       Action = "edit"
+	Cells      Action = "cells"
+	Sort       Action = "sort"
+	Reverse    Action = "reverse"
+	World      Action = "world"
+	Demo       Action = "demo"
+)
+
+// The actions of the environments.
+const (
+	SSH        Action = "ssh"
+	SSHConfig  Action = "ssh-config"
+	AllowMe    Action = "allow-me"
+	Console    Action = "console"
+	Extend     Action = "extend"
+	Stop       Action = "stop"
+	Start      Action = "start"
+	Resume     Action = "resume"
+	Discover   Action = "discover"
+	AllRegions Action = "all-regions"
+	Delete     Action = "delete"
+	Collect    Action = "gc"
+	Forget     Action = "forget"
+)
+
+// Scope is where a key applies. Its value is its heading in the help.
+type Scope string
+
+// The scopes. A key may mean different things in Matrix and in Environments.
+const (
+	Everywhere   Scope = "Everywhere"
+	Matrix       Scope = "Matrix"
+	Environments Scope = "Environments"
+)
+
+// Binding is one row of the table.
+type Binding struct {
+	Action    Action
+	Scope     Scope
+	Keys      []string // the first is the one that hints show
+	Hint      string   // a word or two, for the footer
+	Help      string
+	Dangerous bool
+}
+
+func table() []Binding {
+	const safe, dangerous = false, true
+	type keys = []string
+	return []Binding{
+		{Choose, Matrix, keys{"space"}, "choose", "choose or drop the type", safe},
+		{Pin, Matrix, keys{"p"}, "pin", "pin or unpin the zone", safe},
+		{Automatic, Matrix, keys{"a"}, "auto", "automatic zone: drop pins", safe},
+		{Create, Matrix, keys{"c"}, "create", "create what is chosen", safe},
+		{Edit, Matrix, keys{"e"}, "edit", "edit name, count, ttl…", safe},
+		{Clear, Matrix, keys{"x"}, "clear", "clear the whole choice", safe},
+		{OnlyChosen, Matrix, keys{"tab"}, "chosen", "list chosen types, or all", safe},
+		{Cells, Matrix, keys{"v"}, "cells", "change what cells show", safe},
+		{Sort, Matrix, keys{"o"}, "sort", "sort by the next column", safe},
+		{Reverse, Matrix, keys{"O"}, "reverse", "reverse the order", safe},
+		{World, Matrix, keys{"w"}, "world", "look in every region", safe},
+		{Demo, Matrix, keys{"d"}, "demo", "no AWS? open the demo", safe},
+
+		{SSH, Environments, keys{"s"}, "ssh", "open a shell", safe},
+		{SSHConfig, Environments, keys{"C"}, "ssh config", "copy its ssh config", safe},
+		{AllowMe, Environments, keys{"a"}, "allow me", "open SSH to my address", safe},
+		{Console, Environments, keys{"L"}, "boot log", "show the boot log", safe},
+		{Extend, Environments, keys{"e"}, "extend", "extend the ttl", safe},
+		{Stop, Environments, keys{"z"}, "stop", "stop the machines", safe},
+		{Start, Environments, keys{"b"}, "start", "start them again", safe},
+		{Resume, Environments, keys{"u"}, "resume", "resume, or repair", safe},
+		{Discover, Environments, keys{"f"}, "discover", "find others, and adopt", safe},
+		{AllRegions, Environments, keys{"w"}, "all regions", "find them in every region", safe},
+		{Delete, Environments, keys{"D"}, "delete", "delete, or roll back", dangerous},
+		{Collect, Environments, keys{"X"}, "gc", "delete my expired ones", dangerous},
+		{Forget, Environments, keys{"F"}, "forget", "drop the record only", dangerous},
+
+		{ShowMatrix, Everywhere, keys{"1"}, "Matrix", "go to the matrix", safe},
+		{ShowEnvironments, Everywhere, keys{"2"}, "Environments", "go to the environments", safe},
+		{Confirm, Everywhere, keys{"enter"}, "open", "open, or confirm", safe},
+		{Back, Everywhere, keys{"esc"}, "back", "go back, or clear filter", safe},
+		{Filter, Everywhere, keys{"/"}, "filter", "filter the list", safe},
+		{Refresh, Everywhere, keys{"r"}, "refresh", "ask AWS again", safe},
+		{Copy, Everywhere, keys{"y"}, "copy", "copy as a command", safe},
+		{Save, Everywhere, keys{"S"}, "save", "save as a file", safe},
+		{Region, Everywhere, keys{"R"}, "region", "change region", safe},
+		{Profile, Everywhere, keys{"P"}, "profile", "change profile", safe},
+		{Doctor, Everywhere, keys{"!"}, "doctor", "check the setup", safe},
+		{Permissions, Everywhere, keys{"I"}, "permissions", "list IAM permissions", safe},
+		{Help, Everywhere, keys{"?"}, "help", "show the keys", safe},
+		{Quit, Everywhere, keys{"q"}, "quit", "quit", safe},
+		{Up, Everywhere, keys{"up", "k"}, "up", "move up", safe},
+		{Down, Everywhere, keys{"down", "j"}, "down", "move down", safe},
+		{Left, Everywhere, keys{"left", "h"}, "left", "move left", safe},
+		{Right, Everywhere, keys{"right", "l"}, "right", "move right", safe},
+		{PageUp, Everywhere, keys{"pgup"}, "page up", "move up a page", safe},
+		{PageDown, Everywhere, keys{"pgdown"}, "page down", "move down a page", safe},
+		{Top, Everywhere, keys{"g", "home"}, "top", "go to the top", safe},
+		{Bottom, Everywhere, keys{"G", "end"}, "bottom", "go to the bottom", safe},
+	}
+}

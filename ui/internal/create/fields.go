@@ -1,0 +1,140 @@
+package create
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/ui/internal/draft"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// field is a row of the form: either text, or one of a few options.
+type field struct {
+	label string
+
+	input *widget.Input
+	help  string
+	parse func(text string) error
+
+	options []option
+	chosen  int
+}
+
+type option struct {
+	name, help string
+	apply      func()
+}
+
+// store writes the answer into the settings that the field was made for.
+func (f *field) store() error {
+	if f.input != nil {
+		return f.parse(strings.TrimSpace(f.input.Value()))
+	}
+	f.options[f.chosen].apply()
+	return nil
+}
+
+type answer[T any] struct {
+	value      T
+	name, help string
+}
+
+func oneOf[T comparable](label string, setting *T, answers ...answer[T]) *field {
+	f := &field{label: label}
+	for i, a := range answers {
+		f.options = append(f.options, option{a.name, a.help, func() { *setting = a.value }})
+		if a.value == *setting {
+			f.chosen = i
+		}
+	}
+	return f
+}
+
+// fieldsFor lists the questions. A file has already answered those about its pools.
+func fieldsFor(d *draft.Draft, taken []string) []*field {
+	if d.File != nil {
+		return []*field{nameField(d, taken), ttlField(d), strategyField(d), waitField(d)}
+	}
+	fields := []*field{nameField(d, taken), countField(d), osField(d), ttlField(d)}
+	if len(d.Types) > 1 {
+		fields = append(fields, oneOf("Types", &d.Alternatives,
+			answer[bool]{false, "one pool each", "Every type is launched, so every one must be offered."},
+			answer[bool]{true, "alternatives", "One pool, of the first type that has capacity, in the order that you chose them."}))
+	}
+	return append(fields,
+		oneOf("Market", &d.Spot,
+			answer[bool]{false, "on-demand", "Yours until you delete it."},
+			answer[bool]{true, "spot", "Much cheaper, but AWS may take it back at two minutes' notice."}),
+		strategyField(d),
+		oneOf("Network", &d.Private,
+			answer[bool]{false, "public", "A public address, with SSH open to your own address only."},
+			answer[bool]{true, "private", "No public address, so no SSH from here. It reaches out through a NAT gateway, which bills by the hour."}),
+		waitField(d))
+}
+
+func nameField(d *draft.Draft, taken []string) *field {
+	return &field{label: "Name", input: widget.NewInput(d.Name), help: "Letters, digits, _ . and -. Typing replaces the proposal.", parse: func(name string) error {
+		if d.Name = name; slices.Contains(taken, name) {
+			return fmt.Errorf("the name %s is taken", name)
+		}
+		return spec.CheckName(name)
+	}}
+}
+
+func countField(d *draft.Draft) *field {
+	return &field{label: "Count", input: widget.NewInput(strconv.Itoa(d.Count)), help: "How many machines in each pool.", parse: func(count string) (err error) {
+		if d.Count, err = strconv.Atoi(count); err != nil || d.Count < 1 {
+			return errors.New("the count must be a whole number, 1 or more")
+		}
+		return nil
+	}}
+}
+
+func ttlField(d *draft.Draft) *field {
+	const none = "none"
+	proposal := none
+	if d.TTL > 0 {
+		proposal = d.TTL.String()
+	}
+	help := "Such as 90m, 8h or 2d: then the machines end themselves, even with this computer off. With none, they run until deleted."
+	return &field{label: "Expiry", input: widget.NewInput(proposal), help: help, parse: func(ttl string) (err error) {
+		if d.TTL = 0; cmp.Or(ttl, none) != none {
+			d.TTL, err = spec.ParseDuration(ttl)
+		}
+		return err
+	}}
+}
+
+func osField(d *draft.Draft) *field {
+	var answers []answer[spec.OS]
+	for _, os := range spec.Systems() {
+		help := "It has no GPU driver; gpu does."
+		if os == spec.GPU {
+			help = "AWS's Deep Learning base image, with the NVIDIA driver."
+		}
+		answers = append(answers, answer[spec.OS]{os, string(os), help})
+	}
+	return oneOf("System", &d.OS, answers...)
+}
+
+func strategyField(d *draft.Draft) *field {
+	return oneOf("Zones", &d.Strategy,
+		answer[spec.Strategy]{spec.Single, "single", "Every machine in one zone. Unless it is pinned, a full zone fails over to the next."},
+		answer[spec.Strategy]{spec.Cover, "cover", "A few zones that together offer every pool."},
+		answer[spec.Strategy]{spec.All, "all", "Subnets in every zone; each pool launches where it is offered."})
+}
+
+func waitField(d *draft.Draft) *field {
+	const keepsTrying = "Keep going round the zones for this long, while zonedeck stays open."
+	return oneOf("If full", &d.Wait,
+		answer[time.Duration]{0, "give up", "Try each allowed zone once, then roll back."},
+		answer[time.Duration]{10 * time.Minute, "wait 10m", keepsTrying},
+		answer[time.Duration]{time.Hour, "wait 1h", keepsTrying},
+		answer[time.Duration]{8 * time.Hour, "wait 8h", keepsTrying})
+}

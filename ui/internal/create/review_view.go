@@ -1,0 +1,116 @@
+package create
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+const labelWidth = 9
+
+func (r *review) View(width, height int) paint.Block {
+	box := paint.Box{Title: paint.Dotted(widget.Title("Review"), (paint.Plain | paint.Bold).Text(r.draft.Name))}
+	plan, pane := r.plan.Value, 0
+	var body paint.Block
+	switch inner := width - paint.Inset; {
+	case r.plan.Err != nil:
+		box.Border, box.Note = paint.Bad, paint.Bad.Text("refused; nothing was created")
+		body = paint.Stack(paint.Block{nil}, widget.Problem(r.plan.Err, inner))
+	case plan == nil:
+		body = paint.Block{widget.Working("Checking zones, images, quotas and prices with AWS…")}.Centred(inner, height-2)
+	default:
+		pane = widget.PaneWidth(width)
+		body = r.facts(plan, inner-pane, height-2)
+		box.Note = r.headline(plan)
+		box.Foot = paint.Join(paint.Muted.Text("Nothing is made until you press "), widget.Title(r.host.Key(keymap.Confirm)))
+	}
+	body = r.scroll.View(body, height-2)
+	box.FootNote = r.scroll.Position()
+	page := box.Draw(body, width-pane, height)
+	if pane > 0 {
+		page = paint.Beside(page, r.filePane(pane, height))
+	}
+	return page
+}
+
+func (r *review) headline(plan *engine.Plan) paint.Line {
+	var warnings paint.Line
+	if n := len(plan.Warnings); n > 0 {
+		warnings = paint.Warn.Text("! " + text.Count(n, "warning"))
+	}
+	cost := paint.Muted.Text("cost unknown")
+	if perHour := plan.PerHour(); perHour != nil {
+		cost = (paint.Plain | paint.Bold).Text(text.Dollars(perHour) + " an hour")
+	}
+	return paint.Dotted(warnings, cost)
+}
+
+// facts lays out the plan, with blank lines between its parts if there is room.
+func (r *review) facts(plan *engine.Plan, width, height int) paint.Block {
+	parts := []paint.Block{widget.ZoneCards(&plan.Plan, width, func(zone string) widget.Card { return card(plan, zone) })}
+	for _, line := range r.lines(plan) {
+		if line.Label != "" {
+			parts = append(parts, widget.Fact(line.Label, labelWidth, paint.Plain, line.Text, width))
+		} else {
+			parts[len(parts)-1] = append(parts[len(parts)-1], widget.Fact("", labelWidth, paint.Muted, line.Text, width)...)
+		}
+	}
+	var warnings paint.Block
+	for _, warning := range plan.Warnings {
+		warnings = append(warnings, widget.Marked(paint.Warn, "!", warning, width)...)
+	}
+	if airy := paint.Paragraphs(append(parts, warnings)...); len(airy) < height {
+		return paint.Stack(paint.Block{nil}, airy)
+	}
+	return paint.Paragraphs(paint.Stack(parts...), warnings)
+}
+
+func (r *review) lines(plan *engine.Plan) []engine.ReviewLine {
+	lines := plan.Review()
+	if i := slices.IndexFunc(lines, func(l engine.ReviewLine) bool { return l.Label == "Cost" }); i >= 0 && r.host.Session().Demo {
+		lines[i].Text += " (made up for the demo)"
+	}
+	if r.draft.Wait > 0 {
+		lines = append(lines, engine.ReviewLine{Label: "If full", Text: "it keeps trying for " + spec.Duration(r.draft.Wait).String()})
+	}
+	return lines
+}
+
+func card(plan *engine.Plan, zone string) widget.Card {
+	var types []string
+	for _, pool := range plan.Pools {
+		_, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
+		first := plan.FirstSlot(pool.Name)
+		if first.Zone == zone || pool.Spread && slices.Contains(zones, zone) {
+			types = append(types, first.Type)
+		}
+	}
+	switch {
+	case len(types) == 0:
+		return widget.Standby(&plan.Plan)
+	case plan.Choice.Pinned:
+		return widget.Card{Tone: paint.Chosen, Sign: paint.Chosen.Text("◆"), Verdict: "pinned", Detail: widget.Machines(types)}
+	}
+	return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("★"), Verdict: "automatic", Detail: widget.Machines(types)}
+}
+
+// filePane shows the same environment as a file, for someone who wants to script it.
+func (r *review) filePane(width, height int) paint.Block {
+	var body paint.Block
+	for line := range strings.Lines(r.file) {
+		key, value, isField := strings.Cut(strings.TrimSuffix(line, "\n"), ":")
+		if isField {
+			body = append(body, paint.Join(paint.Muted.Text(key+":"), paint.Plain.Text(value)))
+		} else {
+			body = append(body, paint.Plain.Text(key))
+		}
+	}
+	foot := paint.Join(widget.Title(r.host.Key(keymap.Save)), paint.Muted.Text(" save  "), widget.Title(r.host.Key(keymap.Copy)), paint.Muted.Text(" copy as a command"))
+	return paint.Box{Title: widget.Title("As a file"), Foot: foot}.Draw(paint.Stack(paint.Block{nil}, body).Clip(width-paint.Inset, height-2), width, height)
+}

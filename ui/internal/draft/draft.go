@@ -1,0 +1,177 @@
+// Package draft is the environment that the user is putting together, before any check with AWS.
+package draft
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+// Settings are the form's answers.
+type Settings struct {
+	Name     string // empty means one made from the first type
+	TTL      spec.Duration
+	Strategy spec.Strategy
+	Wait     time.Duration // for capacity
+
+	// The rest describe the pools, and do not apply to a file.
+	Count        int
+	OS           spec.OS
+	Spot         bool
+	Private      bool
+	Alternatives bool // the types share one pool, and any of them will do
+}
+
+// Draft is a file or some chosen types, with pins and settings. Its slices are never changed in place, so a copy is independent.
+type Draft struct {
+	Settings
+	File  *spec.File
+	Types []string
+	Pins  []string // zone names, or IDs from a file
+}
+
+// New starts from a file, or from nothing if that is nil.
+func New(file *spec.File) Draft {
+	if file == nil {
+		return Draft{Settings: Settings{TTL: spec.Duration(8 * time.Hour), Strategy: spec.Single, Count: 1, OS: spec.DefaultOS}}
+	}
+	env := file.Environment
+	return Draft{Settings: Settings{Name: env.Name, TTL: env.TTL, Strategy: env.Placement.Strategy}, File: file, Pins: env.Placement.Zones}
+}
+
+// Empty reports whether there is nothing to create yet.
+func (d Draft) Empty() bool { return d.File == nil && len(d.Types) == 0 }
+
+// Toggle chooses a type, or drops it.
+func (d *Draft) Toggle(instanceType string) { d.Types = toggled(d.Types, instanceType) }
+
+// Pinned reports whether the environment as a whole is pinned to the zone.
+func (d Draft) Pinned(z placement.Zone) bool {
+	return slices.Contains(d.Pins, z.Name) || slices.Contains(d.Pins, z.ID)
+}
+
+// TogglePin pins a zone, or unpins it. With a single zone to choose, a new pin replaces the old.
+func (d *Draft) TogglePin(z placement.Zone) {
+	switch {
+	case slices.Contains(d.Pins, z.ID):
+		d.Pins = toggled(d.Pins, z.ID)
+	case d.Strategy == spec.Single && !d.Pinned(z):
+		d.Pins = []string{z.Name}
+	default:
+		d.Pins = toggled(d.Pins, z.Name)
+	}
+}
+
+// Unpin drops every pin, a file's pools' too, and reports whether there was any.
+func (d *Draft) Unpin() bool {
+	had := len(d.Pins) > 0
+	d.Pins = nil
+	if d.File != nil {
+		d.File = new(*d.File)
+		pools := slices.Clone(d.File.Environment.Pools)
+		for i := range pools {
+			had, pools[i].Zones = had || len(pools[i].Zones) > 0, nil
+		}
+		d.File.Environment.Pools = pools
+	}
+	return had
+}
+
+func toggled(items []string, item string) []string {
+	if i := slices.Index(items, item); i >= 0 {
+		return slices.Concat(items[:i], items[i+1:])
+	}
+	return append(slices.Clip(items), item)
+}
+
+// Environment is the draft as a file would describe it, unchecked.
+func (d Draft) Environment(region string) spec.Environment {
+	env := spec.Environment{Pools: d.pools()}
+	if d.File != nil {
+		env = d.File.Environment
+	}
+	env.Name, env.Region, env.TTL = d.FreeName(nil), region, d.TTL
+	env.Placement.Strategy, env.Placement.Zones = d.Strategy, d.Pins
+	if d.Strategy != spec.Cover {
+		env.Placement.Count = 0
+	}
+	return env
+}
+
+// Checked is the draft as the pre-flight takes it, with its file's warnings.
+func (d Draft) Checked(region string) (*spec.File, error) {
+	file := spec.File{Format: spec.Zonedeck}
+	if d.File != nil {
+		file = *d.File
+	}
+	var err error
+	file.Environment, err = d.Environment(region).Checked()
+	return &file, err
+}
+
+// FreeName is the name that was given, or else one made from the first type that is not taken.
+func (d Draft) FreeName(taken []string) string {
+	if d.Name != "" || len(d.Types) == 0 {
+		return cmp.Or(d.Name, "env")
+	}
+	name := nameOf(d.Types[0])
+	for n := 2; slices.Contains(taken, name); n++ {
+		name = fmt.Sprintf("%s-%d", nameOf(d.Types[0]), n)
+	}
+	return name
+}
+
+func nameOf(instanceType string) string { return strings.ReplaceAll(instanceType, ".", "-") }
+
+func (d Draft) pools() []spec.Pool {
+	pool := spec.Pool{Name: "main", Count: d.Count, InstanceTypes: d.Types, Private: d.Private}
+	if d.Spot {
+		pool.CapacityType = spec.Spot
+	}
+	if d.OS != spec.DefaultOS {
+		pool.OS = d.OS
+	}
+	if d.Alternatives || len(d.Types) == 1 {
+		return []spec.Pool{pool}
+	}
+	pools := make([]spec.Pool, len(d.Types))
+	for i, name := range d.Types {
+		pool.Name, pool.InstanceTypes = nameOf(name), []string{name}
+		pools[i] = pool
+	}
+	return pools
+}
+
+// Demands lists the pools that have machines and name their types.
+// complete is false if a template, requirements or a reservation has yet to be resolved with AWS.
+func (d Draft) Demands() (demands []placement.Demand, complete bool) {
+	complete = true
+	for _, p := range d.Environment("").Pools {
+		if p.Count == 0 {
+			continue
+		}
+		complete = complete && p.LaunchTemplate == nil && p.InstanceRequirements == nil && p.CapacityReservation == ""
+		if len(p.InstanceTypes) > 0 {
+			demands = append(demands, placement.Demand{Pool: p.Name, Count: p.Count, Types: p.InstanceTypes, Pins: p.Zones, Spot: p.CapacityType == spec.Spot})
+		}
+	}
+	return demands, complete
+}
+
+// TypesOf lists the types of some pools, each once.
+func TypesOf(demands []placement.Demand) []string {
+	var types []string
+	for _, d := range demands {
+		for _, name := range d.Types {
+			if !slices.Contains(types, name) {
+				types = append(types, name)
+			}
+		}
+	}
+	return types
+}

@@ -1,0 +1,104 @@
+package envs
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// controls are the keys that act on one environment, the same on every page that shows it.
+type controls struct {
+	host  screen.Host
+	fleet *fleet.Fleet
+}
+
+func (c controls) busy(name string) bool {
+	e := c.fleet.Find(name)
+	return e != nil && e.Busy()
+}
+
+// actOn is act for a page that knows its environment by name.
+func (c controls) actOn(a keymap.Action, name string) tea.Cmd {
+	switch e := c.fleet.Find(name); {
+	case a == keymap.Refresh:
+		return c.fleet.Refresh()
+	case e == nil || a == keymap.Confirm && !e.Busy():
+		c.host.Pop()
+		return nil
+	default:
+		return c.act(a, e)
+	}
+}
+
+func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
+	handle, known := map[keymap.Action]func(*fleet.Entry) tea.Cmd{
+		keymap.SSH: c.shell, keymap.Copy: c.copyShell, keymap.SSHConfig: c.copySSHConfig, keymap.Console: c.console, keymap.Save: c.save,
+		keymap.AllowMe: c.allowMe, keymap.Extend: c.extend, keymap.Stop: c.stop, keymap.Start: c.start,
+		keymap.Resume: c.resume, keymap.Delete: c.delete, keymap.Forget: c.forget,
+	}[a]
+	readsOnly := slices.Contains([]keymap.Action{keymap.SSH, keymap.Copy, keymap.SSHConfig, keymap.Console}, a)
+	switch {
+	case !known:
+		return c.host.Decline(a)
+	case a == keymap.Save:
+	case e.Gone() && (a == keymap.Delete || a == keymap.Forget):
+		c.fleet.Dismiss(e.Name)
+		return c.host.Say("%s has nothing left in AWS.", e.Name)
+	case e.Gone():
+		return c.host.Warn("%s has nothing left in AWS.", e.Name)
+	case a == keymap.Delete && cancellable(e):
+		return c.rollBack(e)
+	case e.Op.Running() && !readsOnly:
+		return c.host.Warn("%s is still %s. Wait for that to finish.", e.Name, e.Op.Verb)
+	case e.Busy() && !readsOnly:
+		return c.host.Warn("Another zonedeck is %s %s. Wait for it to finish.", e.Status, e.Name)
+	}
+	return handle(e)
+}
+
+// cancellable reports whether this process is making the environment for the first time.
+func cancellable(e *fleet.Entry) bool {
+	return e.Op.Running() && e.Op.Verb.Builds() && e.Goal != record.Down && !e.EverReady()
+}
+
+func (c controls) save(e *fleet.Entry) tea.Cmd {
+	if e.Adopted {
+		return c.host.Warn("%s was adopted, so the file that it was made from is not on this computer.", e.Name)
+	}
+	return widget.Save(c.host, e.Plan.Spec)
+}
+
+func (c controls) pageHints(name string) []screen.Hint {
+	if e := c.fleet.Find(name); e != nil {
+		return slices.Concat(screen.Hints(keymap.Back), hintsFor(e), screen.Hints(keymap.Quit))
+	}
+	return screen.Hints(keymap.Back, keymap.Quit)
+}
+
+// hintsFor lists the keys that suit an environment's status.
+func hintsFor(e *fleet.Entry) []screen.Hint {
+	switch {
+	case cancellable(e):
+		return []screen.Hint{{Action: keymap.Delete, Label: "roll back"}}
+	case e.Busy() || e.Gone():
+		return nil
+	}
+	switch e.Status {
+	case record.Ready:
+		return screen.Hints(keymap.SSH, keymap.Delete, keymap.Extend, keymap.Stop, keymap.Copy, keymap.Console, keymap.AllowMe)
+	case record.Stopped:
+		return screen.Hints(keymap.Start, keymap.Delete, keymap.Extend)
+	case record.Expired:
+		return screen.Hints(keymap.Delete, keymap.Extend)
+	case record.Degraded:
+		return append([]screen.Hint{{Action: keymap.Resume, Label: "repair"}}, screen.Hints(keymap.SSH, keymap.Delete, keymap.Console)...)
+	default:
+		return screen.Hints(keymap.Resume, keymap.Delete, keymap.Forget)
+	}
+}

@@ -1,0 +1,160 @@
+package envs
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// detail is the page of one environment, with every resource.
+type detail struct {
+	controls
+	name   string
+	scroll widget.Scroll
+}
+
+func (d *detail) Busy() bool { return d.busy(d.name) }
+
+func (d *detail) Act(a keymap.Action) tea.Cmd {
+	if d.scroll.Move(a) {
+		return nil
+	}
+	return d.actOn(a, d.name)
+}
+
+func (d *detail) Hints() []screen.Hint { return d.pageHints(d.name) }
+
+func (d *detail) View(width, height int) paint.Block {
+	e := d.fleet.Find(d.name)
+	if e == nil {
+		return vanished(d.name, width, height)
+	}
+	body := d.scroll.View(d.describe(e, width-paint.Inset), height-2)
+	return paint.Box{Title: heading(e), Note: paint.Muted.Text(e.ID), FootNote: d.scroll.Position()}.Draw(body, width, height)
+}
+
+func vanished(name string, width, height int) paint.Block {
+	body := paint.Muted.Wrap(name+" is no longer in this computer's database.", width-paint.Inset)
+	return paint.Box{Title: widget.Title(name)}.Draw(body.Centred(width-paint.Inset, height-2), width, height)
+}
+
+// describe puts what is wrong first, then the facts, the machines and the network.
+func (c controls) describe(e *fleet.Entry, width int) paint.Block {
+	section := func(title string, rows paint.Block) paint.Block {
+		if len(rows) == 0 {
+			return nil
+		}
+		return paint.Stack(paint.Block{paint.Rule(paint.Muted.Text(title))}, rows)
+	}
+	return paint.Stack(paint.Paragraphs(c.trouble(e, width), c.facts(e, width)), section("Machines", nodeTable(e.Nodes, width)), section("Network", networkTable(e, width)))
+}
+
+func (c controls) trouble(e *fleet.Entry, width int) (block paint.Block) {
+	if e.Reason != "" && !e.Busy() {
+		tone, sign := look(e.Status)
+		block = widget.Marked(tone, sign, e.Reason, width)
+	}
+	if e.Unreachable != nil {
+		cause, _, _ := strings.Cut(e.Unreachable.Error(), "\n")
+		seen := widget.Ago(cmp.Or(e.Observed, e.Created))
+		block = append(block, widget.Marked(paint.Warn, "?", fmt.Sprintf("As last seen %s, since AWS could not be read: %s", seen, cause), width)...)
+	}
+	return block
+}
+
+func (c controls) facts(e *fleet.Entry, width int) (block paint.Block) {
+	if e.ID == "" {
+		return nil
+	}
+	now := time.Now()
+	add := func(label, value string) { block = append(block, widget.Fact(label, 9, paint.Plain, value, width)...) }
+	add("Where", where(&e.Record)+", in account "+e.Account)
+	add("Cost", fmt.Sprintf("%s an hour, %s so far", text.Dollars(e.PerHour(now)), text.Dollars(e.SoFar(now))))
+	add("Expiry", expiry(&e.Record))
+	made := fmt.Sprintf("%s by %s", widget.Ago(e.Created), e.Owner[strings.LastIndex(e.Owner, ":")+1:])
+	if e.Adopted {
+		made += "; adopted"
+	}
+	if !e.Observed.IsZero() {
+		made += "; checked with AWS " + widget.Ago(e.Observed)
+	}
+	add("Made", made)
+	return block
+}
+
+func where(r *record.Record) string {
+	zones := cmp.Or(text.And(r.Zones), r.Region)
+	switch {
+	case zones == record.UnknownZone:
+		return r.Region
+	case r.Adopted:
+		return zones
+	case r.Plan.Choice.Pinned:
+		return zones + " (pinned)"
+	}
+	return zones + " (automatic)"
+}
+
+func expiry(r *record.Record) string {
+	const layout = "Mon 15:04 MST"
+	switch {
+	case r.Goal == record.Down:
+		return "none"
+	case r.Expires.IsZero():
+		return "none: it runs until it is deleted"
+	case r.PastDeadline(time.Now()):
+		return "passed on " + r.Expires.Local().Format(layout)
+	}
+	return fmt.Sprintf("in %s, on %s", text.Span(time.Until(r.Expires)), r.Expires.Local().Format(layout))
+}
+
+func nodeTable(nodes []record.Node, width int) paint.Block {
+	if len(nodes) == 0 {
+		return nil
+	}
+	table := widget.NewTable([]widget.Column[record.Node]{
+		{Title: "NAME", Shrink: 12, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(n.Name) }},
+		{Title: "ID", Cell: func(n record.Node) paint.Line { return paint.Muted.Text(n.ID) }},
+		{Title: "TYPE", Spare: 1, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(n.Type) }},
+		{Title: "ZONE", Spare: 2, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(text.ShortZone(n.Zone)) }},
+		{Title: "STATE", Cell: nodeState},
+		{Title: "ADDRESS", Cell: func(n record.Node) paint.Line { return paint.Plain.Text(cmp.Or(n.PublicIP, n.PrivateIP)) }},
+		{Title: "PRIVATE", Spare: 4, Cell: func(n record.Node) paint.Line { return paint.Muted.Text(n.PrivateIP) }},
+		{Title: "MARKET", Spare: 3, Cell: func(n record.Node) paint.Line {
+			if n.Spot {
+				return paint.Warn.Text("spot")
+			}
+			return paint.Muted.Text("on-demand")
+		}},
+	}, nodes, width)
+	return paint.Stack(paint.Block{table.Header()}, table.Rows(nodes))
+}
+
+func networkTable(e *fleet.Entry, width int) (rows paint.Block) {
+	const labelWidth = 22
+	for _, step := range e.Steps {
+		if step.Kind != cloud.Instance && len(step.IDs) > 0 && !e.Gone() {
+			rows = append(rows, widget.Fact(step.Label, labelWidth, paint.Plain, strings.Join(step.IDs, ", "), width)...)
+		}
+	}
+	sources := e.Plan.Ingress
+	if len(e.Plan.Spec.Network.Ingress) == 0 && e.CallerCIDR != "" {
+		sources = []string{e.CallerCIDR}
+	}
+	if len(rows) > 0 && len(sources) > 0 {
+		rows = append(rows, widget.Fact("SSH is open to", labelWidth, paint.Plain, text.And(sources), width)...)
+	}
+	return rows
+}

@@ -1,0 +1,193 @@
+// Package envs holds the screens of the environments: the list, one in detail, its progress, and discovery.
+package envs
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// List is the screen of every environment that this computer has a record of.
+type List struct {
+	controls
+	rows   widget.List[*fleet.Entry]
+	filter *widget.Input
+	typing bool
+}
+
+// New returns the list of a fleet.
+func New(host screen.Host, f *fleet.Fleet) *List {
+	return &List{controls: controls{host, f}, rows: widget.NewList(func(e *fleet.Entry) string { return e.Name }), filter: widget.NewInput("")}
+}
+
+// sync brings the rows up to date with the fleet, which changes in the background.
+func (l *List) sync() {
+	words := strings.Fields(strings.ToLower(l.filter.Value()))
+	l.rows.Set(slices.DeleteFunc(l.fleet.Entries(), func(e *fleet.Entry) bool {
+		return slices.ContainsFunc(words, func(word string) bool {
+			return !strings.Contains(strings.ToLower(fmt.Sprint(e.Name, " ", e.Status, " ", e.Region, e.Zones, machines(&e.Record))), word)
+		})
+	}))
+}
+
+// Busy implements screen.Animated.
+func (l *List) Busy() bool {
+	return l.fleet.Checking() || slices.ContainsFunc(l.fleet.Entries(), (*fleet.Entry).Busy)
+}
+
+// Typing implements screen.Typist.
+func (l *List) Typing() bool { return l.typing }
+
+// Type implements screen.Typist.
+func (l *List) Type(msg tea.Msg) tea.Cmd {
+	l.filter.Type(msg)
+	return nil
+}
+
+// Act implements screen.Screen.
+func (l *List) Act(a keymap.Action) tea.Cmd {
+	l.sync()
+	switch e, found := l.rows.Current(); {
+	case l.rows.Move(a):
+	case a == keymap.Back:
+		l.filter, l.typing = widget.NewInput(""), false
+	case a == keymap.Filter || l.typing:
+		l.typing = !l.typing
+	case a == keymap.Discover || a == keymap.AllRegions || a == keymap.Collect:
+		return l.discover(a == keymap.AllRegions, a == keymap.Collect)
+	case a == keymap.Refresh:
+		return l.fleet.Refresh()
+	case !found:
+		return l.host.Warn("There is no environment under the cursor.")
+	case a == keymap.Confirm && hasProgress(e):
+		l.follow(e.Name)
+	case a == keymap.Confirm:
+		l.host.Push(&detail{controls: l.controls, name: e.Name})
+	default:
+		return l.act(a, e)
+	}
+	return nil
+}
+
+// Hints implements screen.Screen.
+func (l *List) Hints() []screen.Hint {
+	if l.typing {
+		return []screen.Hint{{Key: "enter", Label: "keep filter"}, {Key: "esc", Label: "clear"}}
+	}
+	l.sync()
+	general := screen.Hints(keymap.Discover, keymap.Filter, keymap.Refresh, keymap.Quit)
+	if e, found := l.rows.Current(); found {
+		return slices.Concat(screen.Hints(keymap.Confirm), hintsFor(e), general)
+	}
+	return general
+}
+
+// View implements screen.Screen.
+func (l *List) View(width, height int) paint.Block {
+	const leastPreview = 8
+	l.sync()
+	e, found := l.rows.Current()
+	listHeight := height
+	if wanted := max(len(l.rows.Items())+3, min(height/4, 8)); found && height >= 2*leastPreview {
+		listHeight = min(wanted, height-max(leastPreview, height*2/5))
+	}
+	box := paint.Box{Title: l.title(width), Note: l.totals(), FootNote: l.rows.Position(), Flush: true}
+	body := l.rows.Table(columns(), width-2, listHeight-2)
+	if loaded, err := l.fleet.Loaded(); err != nil || !found {
+		body = l.empty(loaded, err, width-paint.Inset).Centred(width-2, listHeight-2)
+	}
+	page := box.Draw(body, width, listHeight)
+	if rest, inner := height-listHeight, width-paint.Inset; rest > 0 {
+		preview, box := l.describe(e, inner), paint.Box{Title: heading(e)}
+		if len(preview) > rest-2 {
+			box.FootNote = paint.Join(widget.Title(l.host.Key(keymap.Confirm)), paint.Muted.Text(" for more"))
+		}
+		page = append(page, box.Draw(preview, width, rest)...)
+	}
+	return page
+}
+
+func (l *List) title(width int) paint.Line {
+	switch {
+	case l.typing:
+		return paint.Join(widget.Title("/ "), l.filter.View(width-10))
+	case l.filter.Value() != "":
+		return paint.Join(widget.Title("Environments"), paint.Chosen.Text(" / "+l.filter.Value()))
+	}
+	return widget.Title("Environments")
+}
+
+func (l *List) totals() paint.Line {
+	if len(l.fleet.Names()) == 0 {
+		return nil
+	}
+	total := paint.Dotted(
+		paint.Join((paint.Plain|paint.Bold).Text(Total(l.fleet.PerHour())), paint.Muted.Text(" an hour")),
+		paint.Muted.Text(Total(l.fleet.SoFar())+" so far"))
+	if l.host.Session().Demo {
+		total = paint.Dotted(total, paint.Muted.Text("made up"))
+	}
+	if l.fleet.Checking() {
+		total = paint.Join(total, paint.Space(1), widget.Spinner())
+	}
+	return total
+}
+
+// Total words a sum of costs that may lack some of its parts.
+func Total(dollars float64, complete bool) string {
+	switch {
+	case complete:
+		return text.Dollars(&dollars)
+	case dollars == 0:
+		return "unknown"
+	}
+	return "over " + text.Dollars(&dollars)
+}
+
+func (l *List) empty(loaded bool, err error, width int) paint.Block {
+	offer := func(a keymap.Action, what string) paint.Line { return widget.Offer(l.host.Key(a), what) }
+	switch {
+	case err != nil:
+		return widget.Problem(err, width)
+	case !loaded:
+		return paint.Muted.Wrap("Reading the database…", width)
+	case l.filter.Value() != "":
+		return paint.Paragraphs(paint.Plain.Wrap("No environment matches this filter.", width), paint.Block{offer(keymap.Back, "clear the filter")})
+	}
+	return paint.Paragraphs((paint.Plain|paint.Bold).Wrap("No environments on this computer", width), paint.Block{
+		offer(keymap.ShowMatrix, "choose a machine on the matrix, then press "+l.host.Key(keymap.Create)),
+		offer(keymap.Discover, "find those that were made elsewhere"),
+	})
+}
+
+func columns() []widget.Column[*fleet.Entry] {
+	now := time.Now()
+	cost := func(e *fleet.Entry, tone paint.Style, amount *float64) paint.Line {
+		if e.ID == "" {
+			return nil
+		}
+		return tone.Text(text.Dollars(amount))
+	}
+	return []widget.Column[*fleet.Entry]{
+		{Title: "NAME", Shrink: 12, Cell: func(e *fleet.Entry) paint.Line { return (paint.Plain | paint.Bold).Text(e.Name) }},
+		{Title: "STATUS", Cell: badge},
+		{Title: "REGION", Spare: 1, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(e.Region) }},
+		{Title: "ZONE", Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(widget.ShortZones(e.Zones)).Clip(8) }},
+		{Title: "MACHINES", Shrink: 10, Spare: 2, Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(machines(&e.Record)) }},
+		{Title: "AGE", Right: true, Spare: 5, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(widget.Age(e.Created)) }},
+		{Title: "TTL", Right: true, Spare: 3, Cell: func(e *fleet.Entry) paint.Line { return timeLeft(&e.Record) }},
+		{Title: "$/H", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, e.PerHour(now)) }},
+		{Title: "SO FAR", Right: true, Spare: 6, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Muted, e.SoFar(now)) }},
+		{Title: "ADDRESS", Spare: 7, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(address(&e.Record)) }},
+	}
+}

@@ -1,0 +1,160 @@
+package envs
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// progress is the page that follows a create or a delete, and stays as its receipt.
+type progress struct {
+	controls
+	name   string
+	scroll widget.Scroll
+	// steered is set once the user scrolls; until then the page keeps the work in sight.
+	steered bool
+}
+
+func (c controls) follow(name string) { c.host.Push(&progress{controls: c, name: name}) }
+
+func (p *progress) Busy() bool { return p.busy(p.name) }
+
+// Close lets go of a failed create, now that its story has been seen.
+func (p *progress) Close() { p.fleet.Dismiss(p.name) }
+
+func (p *progress) Act(a keymap.Action) tea.Cmd {
+	if p.scroll.Move(a) {
+		p.steered = true
+		return nil
+	}
+	return p.actOn(a, p.name)
+}
+
+func (p *progress) Hints() []screen.Hint { return p.pageHints(p.name) }
+
+func (p *progress) View(width, height int) paint.Block {
+	e := p.fleet.Find(p.name)
+	if e == nil {
+		return vanished(p.name, width, height)
+	}
+	inner := width - paint.Inset
+	tasks, cards := removalTasks(e), paint.Block(nil)
+	if e.Goal != record.Down || e.Op != nil && e.Op.Verb.Builds() && len(e.Refusals) > 0 {
+		cards = widget.ZoneCards(&e.Plan, inner, func(zone string) widget.Card { return zoneCard(e, zone) })
+	}
+	top := paint.Stack(cards, p.news(e, inner))
+	if height > 30 {
+		top = paint.Stack(paint.Block{nil}, paint.Paragraphs(cards, p.news(e, inner)))
+	}
+	done, total := tally(tasks)
+	if e.Goal != record.Down {
+		done, total = tally(buildTasks(e, true))
+		if tasks = buildTasks(e, true); len(top)+len(tasks)+4 > height {
+			tasks = buildTasks(e, false)
+		}
+	}
+	body := paint.Stack(top, paint.Block{paint.Rule(nil)}, taskRows(tasks, inner))
+	if waiting := slices.IndexFunc(tasks, func(t task) bool { return t.state == running }); !p.steered {
+		p.scroll.Reveal(len(top)+waiting+2, height-3)
+	}
+	body = paint.Stack(paint.Block{meter(e, done, total, inner)}, p.scroll.View(body, height-3))
+	return paint.Box{Title: heading(e), Note: paint.Muted.Text(where(&e.Record)), FootNote: p.scroll.Position()}.Draw(body, width, height)
+}
+
+func meter(e *fleet.Entry, done, total, width int) paint.Line {
+	tone, _ := look(e.Status)
+	switch {
+	case e.Busy():
+		tone = paint.Accent
+	case e.Status == record.Deleted:
+		tone = paint.Good
+	}
+	var clock paint.Line
+	if e.Op != nil {
+		took := int(elapsed(e.Op.Started, e.Op.Ended).Seconds())
+		clock = (paint.Plain | paint.Bold).Textf("  %d:%02d", took/60, took%60)
+	}
+	figures := paint.Join(paint.Muted.Textf("  %d of %d", done, total), clock)
+	return paint.Join(widget.Bar(tone, done, total, width-figures.Width()), figures)
+}
+
+func elapsed(start, end time.Time) time.Duration {
+	if end.IsZero() {
+		return time.Since(start)
+	}
+	return end.Sub(start)
+}
+
+// news is the one thing to know now: the failure, the receipt, the countdown or the failover.
+func (p *progress) news(e *fleet.Entry, width int) paint.Block {
+	switch {
+	case !e.Busy() && e.Op != nil && e.Op.Err != nil:
+		return widget.Problem(e.Op.Err, width)
+	case e.Status == record.Deleted:
+		return widget.Marked(paint.Good, "✓", receipt(e), width)
+	case e.Goal == record.Down && e.Busy() && e.Error != "":
+		return widget.Marked(paint.Warn, "!", "Rolling back: "+e.Error, width)
+	case e.Goal == record.Down && e.Busy():
+		return paint.Muted.Wrap("Removing everything, and confirming that it is gone. GPU machines can take minutes to shut down.", width)
+	case e.Status == record.Ready && !e.Busy():
+		return widget.Marked(paint.Good, "✓", fmt.Sprintf("Ready in %s. Press %s for a shell.", text.And(e.Zones), p.host.Key(keymap.SSH)), width)
+	case !e.Busy():
+		return p.trouble(e, width)
+	case !e.RetryAt.IsZero():
+		return widget.Marked(paint.Warn, "!", "No allowed zone has capacity. Trying them again in "+text.Span(time.Until(e.RetryAt))+".", width)
+	case len(e.Refusals) > 0:
+		last := e.Refusals[len(e.Refusals)-1]
+		return widget.Marked(paint.Warn, "→", fmt.Sprintf("%s refused %s (%s), so it moved on.", text.ShortZone(last.Zone), last.Type, last.Code), width)
+	}
+	return paint.Muted.Wrap("It goes on if you leave this screen.", width)
+}
+
+func receipt(e *fleet.Entry) string {
+	cost := "its cost is unknown"
+	if spent := e.SoFar(time.Now()); spent != nil {
+		cost = "cost about " + text.Dollars(spent)
+	}
+	return fmt.Sprintf("Nothing is left in AWS. It lived %s, and %s.", text.Span(e.Ended.Sub(e.Created)), cost)
+}
+
+// zoneCard tells one zone's part in the failover.
+func zoneCard(e *fleet.Entry, zone string) widget.Card {
+	var launching, refused []string
+	finished := true
+	for _, step := range e.Steps {
+		if step.Launch.Slot.Zone == zone && e.Goal == record.Up {
+			launching = append(launching, slices.Repeat([]string{step.Launch.Slot.Type}, step.Launch.Count)...)
+			finished = finished && step.State == record.StepDone
+		}
+	}
+	for _, refusal := range e.Refusals {
+		if refusal.Zone == zone {
+			refused = append(refused, refusal.Type)
+		}
+	}
+	switch {
+	case len(launching) > 0 && finished:
+		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Detail: widget.Machines(launching)}
+	case len(launching) > 0 && e.Busy():
+		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Detail: widget.Machines(launching)}
+	case len(launching) > 0:
+		return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("!"), Verdict: "unfinished", Detail: widget.Machines(launching)}
+	case len(refused) > 0:
+		return widget.Card{Tone: paint.Bad, Sign: paint.Bad.Text("✗"), Verdict: "no capacity", Detail: widget.Machines(refused)}
+	}
+	card := widget.Standby(&e.Plan)
+	if !e.Busy() && !slices.Contains(e.Zones, zone) {
+		card.Verdict = "not needed"
+	}
+	return card
+}

@@ -1,0 +1,135 @@
+package envs
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+type taskState int
+
+const (
+	waiting taskState = iota
+	running
+	halted // it was running when its process went away
+	done
+	failed
+)
+
+// task is a row of the progress page: a step, a machine or a removal.
+type task struct {
+	state             taskState
+	label, id, note   string
+	started, finished time.Time
+}
+
+func underWay(e *fleet.Entry) taskState {
+	if e.Busy() {
+		return running
+	}
+	return halted
+}
+
+// buildTasks lists the network's steps and then the machines. The steps that only link others up are optional.
+func buildTasks(e *fleet.Entry, links bool) []task {
+	states := map[record.StepState]taskState{
+		record.StepWriting: underWay(e), record.StepMade: underWay(e), record.StepDone: done, record.StepFailed: failed,
+	}
+	var network, machines []task
+	for _, step := range e.Steps {
+		t := task{states[step.State], step.Label, strings.Join(step.IDs, ", "), step.Error, step.Started, step.Finished}
+		switch {
+		case step.Kind == cloud.Instance:
+			machines = append(machines, launchTasks(e, step, t)...)
+		case step.Kind != "" || links || t.state == failed:
+			network = append(network, t)
+		}
+	}
+	return append(network, machines...)
+}
+
+func launchTasks(e *fleet.Entry, step record.Step, whole task) (tasks []task) {
+	for _, id := range step.IDs {
+		if n := e.Node(id); n != nil {
+			t := whole
+			t.label, t.id, t.note = n.Name, id, string(n.State)
+			if n.State == cloud.Ready {
+				t.state, t.note = done, cmp.Or(n.PublicIP, n.PrivateIP)
+			}
+			tasks = append(tasks, t)
+		}
+	}
+	if slot := step.Launch.Slot; len(tasks) == 0 {
+		if whole.note == "" && slot.Type != "" {
+			whole.note = fmt.Sprintf("%d × %s in %s", step.Launch.Count, slot.Type, text.ShortZone(slot.Zone))
+		}
+		return []task{whole}
+	}
+	return tasks
+}
+
+func removalTasks(e *fleet.Entry) []task {
+	states := map[record.RemovalState]taskState{record.RemovalGoing: underWay(e), record.RemovalGone: done, record.RemovalStuck: failed}
+	tasks := make([]task, len(e.Removals))
+	for i, r := range e.Removals {
+		label := cmp.Or(r.Kind.Label(), "resource")
+		tasks[i] = task{states[r.State], strings.ToUpper(label[:1]) + label[1:], r.ID, cmp.Or(r.Error, string(r.State)), r.Started, r.Finished}
+	}
+	return tasks
+}
+
+func tally(tasks []task) (finished, total int) {
+	return len(slices.DeleteFunc(slices.Clone(tasks), func(t task) bool { return t.state != done })), len(tasks)
+}
+
+func taskRows(tasks []task, width int) paint.Block {
+	// The least widths keep the columns still while the IDs arrive.
+	const labelWidth, idWidth, timeWidth = 21, 24, 5
+	atLeast := func(l paint.Line, width int) paint.Line { return l.Left(max(l.Width(), width)) }
+	return widget.NewTable([]widget.Column[task]{
+		{Shrink: labelWidth, Cell: func(t task) paint.Line { return atLeast(t.title(), labelWidth+2) }},
+		{Cell: func(t task) paint.Line { return atLeast(paint.Muted.Text(t.id), idWidth) }},
+		{Right: true, Cell: func(t task) paint.Line { return paint.Muted.Text(t.took()).Right(timeWidth) }},
+		{Shrink: 1, Cell: func(t task) paint.Line {
+			if t.state == failed {
+				return paint.Bad.Text(t.note)
+			}
+			return atLeast(paint.Plain.Text(t.note), labelWidth)
+		}},
+	}, tasks, width).Rows(tasks)
+}
+
+func (t task) title() paint.Line {
+	switch t.state {
+	case running:
+		return paint.Join(widget.Spinner(), (paint.Plain | paint.Bold).Text(" "+t.label))
+	case halted:
+		return paint.Warn.Text("! " + t.label)
+	case done:
+		return paint.Join(paint.Good.Text("✓ "), paint.Plain.Text(t.label))
+	case failed:
+		return paint.Bad.Text("✗ " + t.label)
+	default:
+		return paint.Muted.Text("○ " + t.label)
+	}
+}
+
+func (t task) took() string {
+	switch took := elapsed(t.started, t.finished); {
+	case t.started.IsZero() || t.state != running && t.finished.IsZero():
+		return ""
+	case took < time.Minute:
+		return fmt.Sprintf("%.1fs", took.Seconds())
+	default:
+		return text.Span(took)
+	}
+}

@@ -1,0 +1,105 @@
+package fleet
+
+import (
+	"context"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+)
+
+// Verb names an operation as it reads while under way.
+type Verb string
+
+// The operations.
+const (
+	Creating  Verb = "creating"
+	Resuming  Verb = "resuming"
+	Deleting  Verb = "deleting"
+	Stopping  Verb = "stopping"
+	Starting  Verb = "starting"
+	Extending Verb = "extending"
+	Allowing  Verb = "allowing"
+)
+
+// Builds reports whether cancelling the operation rolls it back.
+func (v Verb) Builds() bool { return v == Creating || v == Resuming }
+
+// Work is the engine's side of an operation.
+type Work func(context.Context, engine.Observer) (engine.Snapshot, error)
+
+// Operation is a change that this process is making, or has made, to one environment.
+// Its exported fields belong to the interface's goroutine.
+type Operation struct {
+	Verb           Verb
+	Started, Ended time.Time
+	Err            error
+
+	shown  engine.Snapshot
+	cancel context.CancelFunc
+
+	latest  atomic.Pointer[engine.Snapshot]
+	changed chan struct{}
+	done    chan struct{} // once it is closed, result and crashed may be read
+	result  error
+	crashed bool
+}
+
+// begin runs work on a context of its own, since it must outlast the interface in order to clean up.
+func begin(verb Verb, s engine.Snapshot, work Work) *Operation {
+	ctx, cancel := context.WithCancel(context.Background())
+	op := &Operation{Verb: verb, Started: time.Now(), shown: s, cancel: cancel, changed: make(chan struct{}, 1), done: make(chan struct{})}
+	op.latest.Store(&s)
+	go func() {
+		defer close(op.done)
+		defer cancel()
+		defer func() {
+			if cause := recover(); cause != nil {
+				op.crashed, op.result = true, fmt.Errorf("panic: %v\n%s\n%w", cause, debug.Stack(), leftBehind(verb, s.Name))
+			}
+		}()
+		last, err := work(ctx, op.observe)
+		if op.result = err; last.ID != "" {
+			op.latest.Store(&last)
+		}
+	}()
+	return op
+}
+
+// observe runs under the engine's lock, so it keeps only the latest snapshot and never waits.
+func (op *Operation) observe(s engine.Snapshot) {
+	op.latest.Store(&s)
+	select {
+	case op.changed <- struct{}{}:
+	default:
+	}
+}
+
+// await blocks until there is news, and reports whether the operation has ended.
+func (op *Operation) await() bool {
+	select {
+	case <-op.changed:
+		return false
+	case <-op.done:
+		return true
+	}
+}
+
+// Running reports whether the operation is under way. A nil one is not.
+func (op *Operation) Running() bool { return op != nil && op.Ended.IsZero() }
+
+// Cancel interrupts the operation. A create then rolls back.
+func (op *Operation) Cancel() { op.cancel() }
+
+func leftBehind(verb Verb, name string) error {
+	next := "See where it stands with: zonedeck describe %[1]s"
+	switch {
+	case verb.Builds():
+		next = "Finish it with: zonedeck resume %[1]s\nOr remove it with: zonedeck delete %[1]s"
+	case verb == Deleting:
+		next = "Finish it with: zonedeck resume %[1]s"
+	}
+	return &engine.Error{Outcome: engine.Remains, Err: fmt.Errorf("%[1]s was interrupted while %[2]s, and may be billing\n"+next, name, verb)}
+}

@@ -1,0 +1,117 @@
+package matrix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// detail describes a type in plain words.
+func (m *Screen) detail(t *placement.InstanceType, width int) paint.Block {
+	const column = 11
+	var facts paint.Block
+	add := func(label, value string) {
+		if value != "" {
+			facts = append(facts, widget.Fact(label, column, paint.Plain, value, width)...)
+		}
+	}
+	add(acceleratorLabel(t.Accelerator), acceleratorInWords(t.Accelerator))
+	add("Processor", fmt.Sprintf("%s, %s", text.Count(t.VCPUs, "vCPU"), strings.TrimSpace(t.CPUMaker+" "+string(t.Architecture))))
+	add("Memory", text.Number(t.MemoryGiB())+" GiB")
+	add("Disk", diskInWords(t))
+	add("Network", t.Network)
+	add("On-demand", m.priceInWords(t.Name))
+	if quota, ok := placement.VCPUQuota(t.Name, false); ok {
+		add("Quota", strings.TrimPrefix(quota.Name, "Running On-Demand "))
+	}
+	add("Also", strings.Join(traits(t), ", "))
+
+	zones := paint.Block{paint.Rule(paint.Muted.Text("Zones"))}
+	for _, z := range m.matrix().Zones {
+		zones = append(zones, m.zoneInWords(t.Name, z, width)...)
+	}
+	return paint.Paragraphs(facts, zones)
+}
+
+func acceleratorLabel(a placement.Accelerator) string {
+	if a.Kind == placement.GPU {
+		return "GPU"
+	}
+	return "Chips"
+}
+
+func acceleratorInWords(a placement.Accelerator) string {
+	switch {
+	case !a.Present():
+		return ""
+	case a.Count < 1:
+		return fmt.Sprintf("a %d GB slice of one %s %s", a.MemoryGB(), a.Maker, a.Model)
+	case a.Count == 1:
+		return fmt.Sprintf("one %s %s with %d GB", a.Maker, a.Model, a.MemoryGB())
+	}
+	return fmt.Sprintf("%.0f × %s %s\n%d GB each, %.0f GB in all", a.Count, a.Maker, a.Model, a.MemoryGB(), a.Count*float64(a.MemoryGB()))
+}
+
+func diskInWords(t *placement.InstanceType) string {
+	if t.LocalStorageGB == 0 {
+		return "EBS only"
+	}
+	return fmt.Sprintf("%s GB local %s, and EBS", widget.Thousands(t.LocalStorageGB), strings.ToUpper(cmp.Or(t.LocalStorageType, "disk")))
+}
+
+func (m *Screen) priceInWords(name string) string {
+	price := m.prices.Value.Of(name)
+	if price == nil {
+		return "unknown"
+	}
+	words := fmt.Sprintf("%s an hour, %s a day", text.Dollars(price), text.Dollars(new(*price*24)))
+	if m.host.Session().Demo {
+		words += "\n(made up for the demo)"
+	}
+	return words
+}
+
+func traits(t *placement.InstanceType) (words []string) {
+	for word, has := range map[string]bool{
+		"bare metal": t.BareMetal, "burstable": t.Burstable, "EFA networking": t.EFA,
+		"previous generation": !t.CurrentGeneration, "not sold as spot": !t.Spot, "not sold on demand": !t.OnDemand,
+	} {
+		if has {
+			words = append(words, word)
+		}
+	}
+	slices.Sort(words)
+	return words
+}
+
+func (m *Screen) zoneInWords(name string, z placement.Zone, width int) paint.Block {
+	slot := placement.Slot{Zone: z.Name, Type: name}
+	mark, tone, words := offeredMark, paint.Plain, "offered"
+	switch refusal, refused := m.refusal(slot); {
+	case m.blind():
+		mark, tone, words = unknownMark, paint.Muted, "unknown"
+	case !m.matrix().Offered(name, z.Name):
+		mark, tone, words = notOfferedMark, paint.Muted, "not offered"
+	case !z.Standard():
+		mark, tone, words = offeredMark.In(paint.Muted), paint.Muted, "offered, but a Local Zone"
+	case !z.Usable():
+		mark, tone, words = offeredMark.In(paint.Muted), paint.Warn, "offered, but "+string(z.State)
+	case refused:
+		mark, tone, words = paint.Bad.Text("!"), paint.Bad, "no capacity "+widget.Ago(refusal.At)
+	}
+	if price, known := m.spotPrices.Value[slot]; known {
+		words += ", spot " + text.Dollars(&price)
+	}
+	if free, held := m.reserved(slot); held {
+		words += fmt.Sprintf(", %d reserved", free)
+	}
+	label := paint.Join(mark, paint.Space(1), paint.Plain.Text(text.ShortZone(z.Name)), paint.Space(1))
+	label = label.Left(max(label.Width(), 11))
+	return paint.Hang(label, tone.Wrap(words, width-label.Width()))
+}

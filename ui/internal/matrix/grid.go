@@ -1,0 +1,208 @@
+package matrix
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+var (
+	chosenMark = paint.Chosen.Text("● ")
+	divider    = paint.Faint.Text("┊")
+)
+
+// grid draws the headings, the types, and under them the chosen pools with their sum: the zones that qualify.
+func (m *Screen) grid(width, height int) paint.Block {
+	l := newLayout(m.matrix().Zones, m.column(), m.lens.cellWidth(), width)
+	head, tray := m.headings(l), m.tray(l, max(height/5, 1))
+	if height-len(head)-len(tray) < 2 {
+		head, tray = head[:1], nil
+	}
+	chosen, room := m.chosen(), height-len(head)-len(tray)
+	rows := m.rows.View(width, room, func(t *placement.InstanceType, selected bool) paint.Line {
+		return m.row(l, t, slices.Contains(chosen, t.Name), selected)
+	})
+	if len(rows) == 0 {
+		rows = m.noRows(width-paint.Inset).Centred(width, room)
+	}
+	return paint.Stack(head, rows.Tall(room), tray)
+}
+
+// cells draws one row's zone columns.
+func (l *layout) cells(cell func(zoneColumn) paint.Line) paint.Line {
+	line := paint.Space(1)
+	for _, c := range l.zones {
+		if c.divided {
+			line = append(line, divider...)
+		}
+		line = append(line, cell(c).Centre(c.width)...)
+	}
+	return line
+}
+
+func (m *Screen) headings(l layout) paint.Block {
+	title := func(name string, key placement.SortKey) paint.Line {
+		if arrow := m.order.arrow(key); arrow != "" {
+			return paint.Accent.Text(arrow + name)
+		}
+		return paint.Muted.Text(name)
+	}
+	names := paint.Join(paint.Space(gutterWidth),
+		paint.Join(title("TYPE", placement.ByName).Left(l.name), title("ACCELERATOR", placement.ByAccelerator)).Left(l.label),
+		title("vCPU", placement.ByVCPU).Right(l.vcpu), title("GiB", placement.ByMemory).Right(l.memory), title("$/h", placement.ByPrice).Right(l.price),
+		l.cells(m.zoneName))
+	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(zoneID))
+	return paint.Block{names, ids}
+}
+
+// zoneName is a column's heading: in brackets if it is pinned, and starred if it was chosen automatically.
+func (m *Screen) zoneName(c zoneColumn) paint.Line {
+	name, tone := text.ShortZone(c.Name), paint.Plain|paint.Bold
+	switch {
+	case m.pinned(c.Zone):
+		name, tone = "["+name+"]", paint.Chosen|paint.Bold
+	case slices.Contains(m.verdict.choice.Zones, c.Name):
+		name, tone = name+"★", paint.Warn|paint.Bold
+	case !c.Usable():
+		tone = paint.Muted
+	}
+	return tone.Text(name)
+}
+
+func zoneID(c zoneColumn) paint.Line {
+	switch {
+	case c.Type == placement.LocalZone:
+		return paint.Muted.Text("local")
+	case !c.Standard():
+		return paint.Muted.Text("wavelength")
+	case !c.Usable():
+		return paint.Bad.Text(string(c.State))
+	case len(c.ID) < c.width:
+		return paint.Muted.Text(c.ID)
+	}
+	return paint.Muted.Text(c.ID[strings.LastIndex(c.ID, "-")+1:])
+}
+
+func (m *Screen) hiddenZones(l layout) paint.Line {
+	var before, after paint.Line
+	if l.before > 0 {
+		before = paint.Muted.Text("← " + text.Count(l.before, "zone"))
+	}
+	if zones := m.matrix().Zones; l.after > 0 && zones[len(zones)-l.after].Standard() {
+		after = paint.Muted.Text(text.Count(l.after, "more zone") + " →")
+	} else if l.after > 0 {
+		after = paint.Faint.Text(text.Count(l.after, "Local Zone") + " →")
+	}
+	return paint.Dotted(before, after)
+}
+
+func (m *Screen) row(l layout, t *placement.InstanceType, chosen, selected bool) paint.Line {
+	mark, label := paint.Space(2), paint.Plain.Text(t.Name)
+	if chosen {
+		mark, label = chosenMark, label.In(paint.Chosen|paint.Bold)
+	}
+	if t.Accelerator.Present() {
+		label = paint.Join(label.Left(max(l.name, len(t.Name)+1)), accelerator(t.Accelerator))
+	}
+	price := missing(m.prices.Loading)
+	if dollars, known := m.prices.Value[t.Name]; known {
+		price = paint.Plain.Text(hourly(dollars))
+	}
+	return paint.Join(mark, label.Left(l.label),
+		paint.Muted.Text(strconv.Itoa(t.VCPUs)).Right(l.vcpu), paint.Muted.Text(text.Number(t.MemoryGiB())).Right(l.memory), price.Right(l.price),
+		l.cells(func(c zoneColumn) paint.Line {
+			cell := m.cell(t.Name, c.Zone, c.width)
+			if selected && c.cursor {
+				return cell.Centre(c.width).In(paint.Accent | paint.Inverse | paint.Bold)
+			}
+			return cell
+		}))
+}
+
+// accelerator lets the model stand out from its count and memory.
+func accelerator(a placement.Accelerator) paint.Line {
+	count, memory, _ := strings.Cut(a.String(), " "+a.Model+" ")
+	return paint.Join(paint.Muted.Text(count+" "), paint.Accent.Text(a.Model), paint.Muted.Text(" "+memory))
+}
+
+func (m *Screen) tray(l layout, mostPools int) paint.Block {
+	var title paint.Line
+	var pools paint.Block
+	if demands := m.verdict.demands; !m.draft.Empty() {
+		title = m.trayTitle()
+		for _, d := range demands[:min(len(demands), mostPools)] {
+			pools = append(pools, m.poolRow(l, d))
+		}
+		if hidden := len(demands) - len(pools); hidden > 0 {
+			title = paint.Dotted(title, paint.Muted.Textf("%d more not shown", hidden))
+		}
+	}
+	label := paint.Join(paint.Space(gutterWidth), paint.Muted.Text("qualifies").Left(l.label+l.figures()))
+	return paint.Stack(paint.Block{paint.Rule(title)}, pools, paint.Block{paint.Join(label, l.cells(m.qualifiesCell))})
+}
+
+func (m *Screen) trayTitle() paint.Line {
+	tone, name, rule := paint.Chosen|paint.Bold, "Chosen", ""
+	switch {
+	case m.draft.File != nil:
+		name, rule = m.draft.Name, "from the file"
+	case len(m.draft.Types) > 1 && m.draft.Alternatives:
+		rule = "any one will do"
+	case len(m.draft.Types) > 1:
+		rule = "all must be offered"
+	}
+	title := paint.Dotted(tone.Text(name), paint.Muted.Text(rule))
+	if m.draft.Strategy != spec.Single {
+		title = paint.Dotted(title, paint.Muted.Textf("strategy %s", m.draft.Strategy))
+	}
+	return title
+}
+
+func (m *Screen) poolRow(l layout, d placement.Demand) paint.Line {
+	label := paint.Plain.Text(text.Or(text.Few(d.Types, 2)))
+	if d.Count > 1 {
+		label = paint.Join(paint.Muted.Textf("%d × ", d.Count), label)
+	}
+	if m.draft.File != nil {
+		label = paint.Join(paint.Muted.Text(d.Pool+": "), label)
+	}
+	if d.Spot {
+		label = paint.Join(label, paint.Muted.Text(", spot"))
+	}
+	return paint.Join(paint.Space(1), chosenMark, label.Left(l.label+l.figures()), l.cells(func(c zoneColumn) paint.Line {
+		first := max(slices.IndexFunc(d.Types, func(name string) bool { return m.matrix().Offered(name, c.Name) }), 0)
+		return m.cell(d.Types[first], c.Zone, c.width)
+	}))
+}
+
+func (m *Screen) qualifiesCell(c zoneColumn) paint.Line {
+	switch {
+	case m.blind():
+		return unknownMark
+	case len(m.verdict.demands) == 0 || !c.Standard():
+		return noValueMark
+	case m.qualifies(c.Zone):
+		return (paint.Good | paint.Bold).Text("yes")
+	}
+	return paint.Bad.Text("no")
+}
+
+func (m *Screen) noRows(width int) paint.Block {
+	message, key, way := "No type matches this filter.", keymap.Back, "clear the filter"
+	switch {
+	case m.resolved.Loading:
+		return paint.Block{widget.Working("Asking AWS which types the file's pools mean…")}
+	case len(m.sorted) == 0:
+		message, key, way = "EC2 lists no instance types in "+m.matrix().Region+".", keymap.Region, "try another region"
+	case m.search.input.Value() == "":
+		message, key, way = m.matrix().Region+" has none of the chosen types.", keymap.World, "look in every region"
+	}
+	return paint.Paragraphs(paint.Plain.Wrap(message, width), paint.Block{widget.Offer(m.host.Key(key), way)})
+}

@@ -1,0 +1,65 @@
+package widget
+
+import (
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+)
+
+// Document is something to read, which can be laid out at any width.
+type Document func(width int) paint.Block
+
+type pager struct {
+	host     screen.Host
+	title    string
+	widest   int
+	document screen.Query[Document]
+	scroll   Scroll
+}
+
+// Show opens a document in a dialog of at most the given width.
+func Show(host screen.Host, title string, widest int, d Document) tea.Cmd {
+	host.Ask(&pager{host: host, title: title, widest: widest, document: screen.Query[Document]{Value: d}})
+	return nil
+}
+
+// Fetch is Show for a document that is read in the background.
+func Fetch(host screen.Host, title string, widest int, load func() (Document, error)) tea.Cmd {
+	p := &pager{host: host, title: title, widest: widest}
+	host.Ask(p)
+	return p.document.Ask(load, nil)
+}
+
+func (p *pager) Busy() bool { return p.document.Loading }
+
+func (p *pager) Act(a keymap.Action) tea.Cmd {
+	if a == keymap.Confirm || a == keymap.Help {
+		p.host.Dismiss()
+	}
+	p.scroll.Move(a)
+	return nil
+}
+
+func (p *pager) Hints() []screen.Hint {
+	return []screen.Hint{{Action: keymap.Back, Label: "close"}, {Key: "↑↓", Label: "scroll"}}
+}
+
+func (p *pager) View(width, height int) paint.Block {
+	width = min(width, p.widest)
+	var body paint.Block
+	switch inner := width - paint.Inset; {
+	case p.document.Loading:
+		body = paint.Block{Working("Asking AWS…")}
+	case p.document.Err != nil:
+		body = Problem(p.document.Err, inner)
+	default:
+		body = p.document.Value(inner)
+	}
+	if len(body)+4 <= height {
+		body = paint.Stack(paint.Block{nil}, body, paint.Block{nil})
+	}
+	body = p.scroll.View(body, height-2)
+	return paint.Box{Title: Title(p.title), FootNote: p.scroll.Position(), Border: paint.Accent}.Around(body, width)
+}

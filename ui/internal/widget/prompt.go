@@ -1,0 +1,83 @@
+package widget
+
+import (
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+)
+
+// DialogWidth is the width of a dialog that has room.
+const DialogWidth = 68
+
+// Question is the content of a dialog that asks for one line of text.
+type Question struct {
+	Title, Text     string
+	Label, Proposal string
+	Verb            string // what enter does
+	Dangerous       bool
+	// Check says what is wrong with an answer. It may be nil.
+	Check  func(answer string) error
+	Answer func(answer string) tea.Cmd
+}
+
+type prompt struct {
+	Question
+	host    screen.Host
+	input   *Input
+	problem error
+}
+
+// Prompt opens a question.
+func Prompt(host screen.Host, q Question) tea.Cmd {
+	host.Ask(&prompt{Question: q, host: host, input: NewInput(q.Proposal)})
+	return nil
+}
+
+func (p *prompt) Typing() bool { return true }
+
+func (p *prompt) Type(msg tea.Msg) tea.Cmd {
+	p.input.Type(msg)
+	p.problem = nil
+	return nil
+}
+
+func (p *prompt) Act(a keymap.Action) tea.Cmd {
+	if a != keymap.Confirm {
+		return nil
+	}
+	answer := strings.TrimSpace(p.input.Value())
+	if p.Check != nil {
+		if p.problem = p.Check(answer); p.problem != nil {
+			return nil
+		}
+	}
+	p.host.Dismiss()
+	return p.Answer(answer)
+}
+
+func (p *prompt) Hints() []screen.Hint { return TypingHints(p.Verb) }
+
+// TypingHints names the two keys that end typing, which cannot be remapped.
+func TypingHints(verb string) []screen.Hint {
+	return []screen.Hint{{Key: "enter", Label: verb}, {Key: "esc", Label: "cancel"}}
+}
+
+func (p *prompt) View(width, height int) paint.Block {
+	width = min(width, DialogWidth)
+	inner, tone := width-paint.Inset, paint.Accent
+	if p.Dangerous {
+		tone = paint.Bad
+	}
+	label := paint.Muted.Text(p.Label).Clip(inner / 2)
+	field := paint.Block{paint.Join(label, tone.Text(" › "), p.input.View(inner-label.Width()-3))}
+	if p.problem != nil {
+		field = append(field, Problem(p.problem, inner)...)
+	}
+	words := paint.Plain.Wrap(p.Text, inner).Clip(inner, height-len(field)-5)
+	body := paint.Stack(paint.Block{nil}, paint.Paragraphs(words, field), paint.Block{nil})
+	return paint.Box{Title: (tone | paint.Bold).Text(p.Title), Border: tone}.Around(body, width)
+}

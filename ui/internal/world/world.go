@@ -1,0 +1,124 @@
+// Package world is the screen that looks for the chosen types in every region.
+package world
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/draft"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+type region struct {
+	cloud.Region
+	matrix screen.Query[placement.Matrix]
+}
+
+// zones lists the region's standard zones.
+func (r *region) zones() []placement.Zone {
+	return slices.DeleteFunc(slices.Clone(r.matrix.Value.Zones), func(z placement.Zone) bool { return !z.Standard() })
+}
+
+// pools counts the pools that a zone offers a type of.
+func (r *region) pools(demands []placement.Demand, zone string) int {
+	n := 0
+	for _, d := range demands {
+		if slices.ContainsFunc(d.Types, func(name string) bool { return r.matrix.Value.Offered(name, zone) }) {
+			n++
+		}
+	}
+	return n
+}
+
+// fitting names the zones that could hold every pool.
+func (r *region) fitting(demands []placement.Demand) (names []string) {
+	for _, z := range r.zones() {
+		if z.Usable() && r.pools(demands, z.Name) == len(demands) {
+			names = append(names, z.Name)
+		}
+	}
+	return names
+}
+
+type page struct {
+	host    screen.Host
+	demands []placement.Demand
+	listing screen.Query[[]cloud.Region]
+	regions widget.List[*region]
+}
+
+// Open shows where the pools are offered.
+func Open(host screen.Host, demands []placement.Demand) tea.Cmd {
+	p := &page{host: host, demands: demands, regions: widget.NewList(func(r *region) string { return r.Name })}
+	host.Push(p)
+	return p.load()
+}
+
+// load asks each region by itself, so that a slow or refused one holds up no other.
+func (p *page) load() tea.Cmd {
+	s, types := p.host.Session(), draft.TypesOf(p.demands)
+	return p.listing.Ask(func() ([]cloud.Region, error) { return s.Engine.Regions(s.Context, s.Target) }, func() tea.Cmd {
+		var regions, disabled []*region
+		var lookups []tea.Cmd
+		for _, listed := range p.listing.Value {
+			r := &region{Region: listed}
+			if !r.Enabled {
+				disabled = append(disabled, r)
+				continue
+			}
+			regions = append(regions, r)
+			lookups = append(lookups, r.matrix.Ask(func() (placement.Matrix, error) {
+				return s.Engine.RegionMatrix(s.Context, s.Target.Profile, listed, types, false)
+			}, nil))
+		}
+		// The present region's part of the world comes first, being the likeliest place to move to.
+		slices.SortStableFunc(regions, func(a, b *region) int {
+			return cmp.Compare(distance(a.Name, s.Target.Region), distance(b.Name, s.Target.Region))
+		})
+		p.regions.Set(append(regions, disabled...))
+		return tea.Batch(lookups...)
+	})
+}
+
+func distance(region, home string) int {
+	area, _, _ := strings.Cut(home, "-")
+	switch {
+	case region == home:
+		return 0
+	case strings.HasPrefix(region, area+"-"):
+		return 1
+	}
+	return 2
+}
+
+func (p *page) Busy() bool {
+	return p.listing.Loading || slices.ContainsFunc(p.regions.Items(), func(r *region) bool { return r.matrix.Loading })
+}
+
+func (p *page) Act(a keymap.Action) tea.Cmd {
+	r, found := p.regions.Current()
+	switch {
+	case p.regions.Move(a):
+		return nil
+	case a == keymap.Refresh:
+		return p.load()
+	case a != keymap.Confirm:
+		return p.host.Decline(a)
+	case !found:
+		return p.host.Warn("There is no region to go to yet.")
+	case !r.Enabled:
+		return p.host.Warn("%s is not enabled for this account. Opt in to it in the AWS console first.", r.Name)
+	}
+	return p.host.GoTo(r.Name)
+}
+
+func (p *page) Hints() []screen.Hint {
+	return append([]screen.Hint{{Action: keymap.Confirm, Label: "go there"}}, screen.Hints(keymap.Back, keymap.Refresh, keymap.Quit)...)
+}
