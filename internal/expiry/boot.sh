@@ -6,7 +6,9 @@ root='@ROOT@'
 mkdir -p "$root/var/lib/zonedeck" "$root/etc/systemd/system"
 
 # The deadline is kept by instance, so an image made from this machine does not inherit it.
-deadline="$root/var/lib/zonedeck/deadline-$INSTANCE_ID"
+# cloud-init writes this file before any boot hook runs, and has deprecated $INSTANCE_ID.
+instance=$(cat "$root/var/lib/cloud/data/instance-id")
+deadline="$root/var/lib/zonedeck/deadline-$instance"
 [ -s "$deadline" ] || echo '@DEADLINE@' >"$deadline"
 
 cat >"$root/var/lib/zonedeck/check.sh" <<'CHECK'

@@ -9,6 +9,7 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"fmt"
+	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -23,7 +24,8 @@ var (
 	checkScript string
 
 	readableTag = regexp.MustCompile(`^[0-9a-zA-Z+=,.@_:-]+$`)
-	mimeStart   = regexp.MustCompile(`(?i)^(content-type|mime-version):`)
+	// mimeMessage captures a message from its first header on. Python's writer puts a mailbox line before that.
+	mimeMessage = regexp.MustCompile(`(?i)^(?:From .*\n)?((?:[\w-]+:.*\n(?:[ \t].*\n)*)*(?:content-type|mime-version):(?s:.*))`)
 )
 
 const (
@@ -41,7 +43,7 @@ func ReadableTag(key string) bool {
 func UserData(own []byte, deadline time.Time) ([]byte, error) {
 	parts := []string{"Content-Type: text/cloud-boothook\nContent-Disposition: attachment; filename=\"zonedeck-expiry\"\n\n" + script("", metadataService, deadline)}
 	if len(own) > 0 {
-		parts = append(parts, ownPart(own))
+		parts = append(parts, ownPart(unpacked(own)))
 	}
 	boundary := fmt.Sprintf("zonedeck-%.12x", sha256.Sum256(own))
 	data := fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=\"%s\"\nMIME-Version: 1.0\n\n--%[1]s\n%s\n--%[1]s--\n",
@@ -63,16 +65,28 @@ func UserData(own []byte, deadline time.Time) ([]byte, error) {
 // ownPart wraps the user's data. cloud-init tells what a text/plain part is from
 // its first line, exactly as it does for bare user data.
 func ownPart(own []byte) string {
-	encoded := "Content-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(own)
-	switch {
-	case mimeStart.Match(own):
-		return string(own) // it brings its own headers
-	case bytes.HasPrefix(own, []byte{0x1f, 0x8b}):
-		return "Content-Type: application/x-gzip\n" + encoded
-	case bytes.ContainsFunc(own, func(r rune) bool { return r >= utf8.RuneSelf }):
-		return "Content-Type: text/plain; charset=\"utf-8\"\n" + encoded
+	if message := mimeMessage.FindSubmatch(own); message != nil {
+		return string(message[1]) // it brings its own headers
+	}
+	if bytes.ContainsFunc(own, func(r rune) bool { return r >= utf8.RuneSelf }) {
+		// Python's mail parser, which cloud-init uses, mangles anything but ASCII in a bare part.
+		return "Content-Type: text/plain; charset=\"utf-8\"\nContent-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(own)
 	}
 	return "Content-Type: text/plain\n\n" + string(own)
+}
+
+// unpacked undoes gzip, and leaves anything else as it is. cloud-init finds a
+// multipart inside compressed user data, but not inside a compressed part.
+func unpacked(data []byte) []byte {
+	reader, err := gzip.NewReader(bytes.NewReader(data))
+	if err != nil {
+		return data
+	}
+	plain, err := io.ReadAll(reader)
+	if err != nil {
+		return data
+	}
+	return plain
 }
 
 // script gives the boot script for a machine whose files are under root.
