@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"time"
 
@@ -59,6 +60,10 @@ type teardown struct {
 	byID  map[string]*doomed
 	// doubts has, by step tag, until when an unanswered write's resource may yet turn up.
 	doubts map[string]time.Time
+	swept  bool
+
+	shown       []record.Removal
+	doubtsShown int
 	blockers
 }
 
@@ -67,40 +72,57 @@ func (r *run) tearDown(ctx context.Context, scope scope, first *inventory) error
 	t := &teardown{run: r, env: r.view(), scope: scope, byID: map[string]*doomed{}, doubts: map[string]time.Time{}}
 	t.addRecorded()
 	t.lastProgress = time.Now()
-	var shown []record.Removal
-	show := func() {
-		if removals := t.removals(); !slices.Equal(removals, shown) {
-			shown, t.lastProgress = removals, time.Now()
-			r.note(func(rec *record.Record) { recordRemovals(rec, removals) })
-		}
+	if first != nil && first.err(t.needs) == nil {
+		t.merge(first, false)
 	}
-	defer show()
-	started := false
 	err := poll(ctx, "everything to be removed", shutdownLimit+blockedLimit, func() (bool, error) {
-		if !started {
-			if first == nil || first.err(t.needs) != nil {
-				first = t.sweep(ctx)
-			}
-			if err := first.err(t.needs); err != nil {
-				return false, err
-			}
-			t.merge(first, false)
-			started = true
+		done, err := t.round(ctx)
+		t.show()
+		// A round makes many calls, so on a bad network each may have a failure and still get on.
+		if p := (patience{since: t.lastProgress}); err != nil && p.endures(err) {
+			return false, nil
 		}
-		for progress := true; progress && t.anyOpen(); {
-			show()
-			var err error
-			if progress, err = t.wave(ctx); err != nil {
-				return false, err
-			}
-		}
-		show()
-		if t.anyOpen() {
-			return false, t.unblock(ctx)
-		}
-		return t.confirm(ctx)
+		return done, err
 	})
 	return cmp.Or(err, t.stuckError())
+}
+
+// round goes as far as it can without waiting, and reports whether all is gone or stuck.
+func (t *teardown) round(ctx context.Context) (done bool, err error) {
+	if !t.swept {
+		inv, err := t.sweep(ctx)
+		if err != nil {
+			return false, err
+		}
+		t.merge(inv, false)
+	}
+	for progress := true; progress && t.anyOpen(); {
+		t.show()
+		if progress, err = t.wave(ctx); err != nil {
+			return false, err
+		}
+	}
+	if t.show(); t.anyOpen() {
+		return false, t.unblock(ctx)
+	}
+	return t.confirm(ctx)
+}
+
+// show stores how far the teardown has come, if that has changed.
+func (t *teardown) show() {
+	removals := t.removals()
+	if slices.Equal(removals, t.shown) && len(t.doubts) == t.doubtsShown {
+		return
+	}
+	t.shown, t.doubtsShown, t.lastProgress = removals, len(t.doubts), time.Now()
+	t.note(func(rec *record.Record) {
+		recordRemovals(rec, removals)
+		for i := range rec.Steps {
+			if _, open := t.doubts[stepTag(rec.Steps[i])]; !open && t.scope == everything {
+				rec.Steps[i].Doubt = time.Time{}
+			}
+		}
+	})
 }
 
 func (t *teardown) addRecorded() {
@@ -139,8 +161,9 @@ func (t *teardown) add(res cloud.Resource) *doomed {
 	return t.byID[res.ID]
 }
 
-func (t *teardown) sweep(ctx context.Context) *inventory {
-	return takeInventory(ctx, t.cloud, cloud.Query{Environment: t.env.ID}, madeKinds)
+func (t *teardown) sweep(ctx context.Context) (*inventory, error) {
+	inv := takeInventory(ctx, t.cloud, cloud.Query{Environment: t.env.ID}, madeKinds)
+	return inv, inv.err(t.needs)
 }
 
 // needs reports whether a kind must be readable: only by tag can an unanswered write's resource be found.
@@ -157,8 +180,11 @@ func (t *teardown) kept(res cloud.Resource) bool {
 
 // merge takes in what a sweep found, and reports whether any of it is still to be removed.
 func (t *teardown) merge(inv *inventory, machinesGone bool) (more bool) {
+	if t.swept { // one empty read proves nothing, however late it is
+		maps.DeleteFunc(t.doubts, func(_ string, until time.Time) bool { return inv.asked.After(until) })
+	}
+	t.swept = true
 	for _, res := range inv.ended {
-		delete(t.doubts, res.Tags[cloud.TagStep])
 		if d := t.byID[res.ID]; d != nil && d.open() {
 			d.become(record.RemovalGone)
 		}
@@ -189,21 +215,12 @@ func (t *teardown) merge(inv *inventory, machinesGone bool) (more bool) {
 
 // confirm sweeps once all that is known has gone, and reports whether that was everything.
 func (t *teardown) confirm(ctx context.Context) (bool, error) {
-	inv := t.sweep(ctx)
-	if err := inv.err(t.needs); err != nil {
+	inv, err := t.sweep(ctx)
+	if err != nil {
 		return false, err
 	}
 	stuckMachine := slices.ContainsFunc(t.items, func(d *doomed) bool { return d.Kind == cloud.Instance && d.removal.State == record.RemovalStuck })
-	return !t.merge(inv, !stuckMachine) && !t.inDoubt(inv.asked), nil
-}
-
-func (t *teardown) inDoubt(now time.Time) bool {
-	for _, until := range t.doubts {
-		if now.Before(until) {
-			return true
-		}
-	}
-	return false
+	return !t.merge(inv, !stuckMachine) && len(t.doubts) == 0, nil
 }
 
 func (t *teardown) anyOpen() bool { return slices.ContainsFunc(t.items, (*doomed).open) }

@@ -29,12 +29,12 @@ type blockers struct {
 // what may be cleared, and gives up on whatever only someone else can free.
 func (t *teardown) unblock(ctx context.Context) error {
 	blocked := slices.DeleteFunc(slices.Clone(t.items), func(d *doomed) bool { return !d.open() || d.blocked == 0 })
-	if len(blocked) == 0 && !t.inDoubt(time.Now()) {
+	if len(blocked) == 0 && len(t.doubts) == 0 {
 		return nil
 	}
 	known := len(t.items)
-	inv := t.sweep(ctx)
-	if err := inv.err(t.needs); err != nil {
+	inv, err := t.sweep(ctx)
+	if err != nil {
 		return err
 	}
 	t.merge(inv, false)
@@ -45,7 +45,7 @@ func (t *teardown) unblock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	moving := len(t.items) > known || t.inDoubt(inv.asked) ||
+	moving := len(t.items) > known || len(t.doubts) > 0 ||
 		slices.ContainsFunc(t.items, func(d *doomed) bool { return d.removal.State == record.RemovalGoing || d.open() && !d.seen })
 	stuck := slices.ContainsFunc(t.items, func(d *doomed) bool { return d.removal.State == record.RemovalStuck && d.blocked == 0 })
 	hopeless := stuck || len(t.strangers) > 0 && !lingering
