@@ -131,6 +131,7 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.consoleCommand(), p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover", p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())
 	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand())
+	addCompletionCommand(root)
 	return root
 }
 

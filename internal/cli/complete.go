@@ -19,6 +19,14 @@ func complete(c *cobra.Command, flag string, s suggestions) {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, s.completion))
 }
 
+// addCompletionCommand adds cobra's own, which left alone prints its help and exits 0 for a shell that it does not know.
+func addCompletionCommand(root *cobra.Command) {
+	root.InitDefaultCompletionCmd()
+	c, _, err := root.Find([]string{"completion"})
+	cobra.CheckErr(err)
+	c.RunE = func(c *cobra.Command, _ []string) error { return c.Help() }
+}
+
 func fixed[Word ~string](words ...Word) suggestions {
 	return func(context.Context) (all []string) {
 		for _, word := range words {
@@ -36,10 +44,18 @@ func (p *Program) environmentNames(context.Context) (names []string) {
 	return names
 }
 
+// oneName completes an environment's name, and nothing after it.
+func (p *Program) oneName(c *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return suggestions(p.environmentNames).completion(c, args, word)
+}
+
 // nameThenNode completes an environment's name, and after it one of its nodes.
 func (p *Program) nameThenNode(c *cobra.Command, args []string, word string) ([]string, cobra.ShellCompDirective) {
-	if len(args) == 0 {
-		return suggestions(p.environmentNames).completion(c, args, word)
+	if len(args) != 1 {
+		return p.oneName(c, args, word)
 	}
 	var names []string
 	environment, _ := p.engine().Get(args[0])

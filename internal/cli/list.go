@@ -16,7 +16,7 @@ import (
 
 // onEnvironment starts a command whose one argument is an environment's name.
 func (p *Program) onEnvironment(use, short string) *cobra.Command {
-	return &cobra.Command{Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: suggestions(p.environmentNames).completion}
+	return &cobra.Command{Use: use, Short: short, Args: takes(1, 1), ValidArgsFunction: p.oneName}
 }
 
 func (p *Program) listCommand() *cobra.Command {
