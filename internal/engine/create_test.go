@@ -1,0 +1,148 @@
+package engine_test
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+func TestCreate(t *testing.T) {
+	scenario(t, "everything is tagged, and the key is private and goes with it", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+		s := r.up("tags: {team: ml}\n" + gpu)
+		equal(r, "state", r.aws.Instances()[0].State, "running")
+		for _, res := range r.aws.Leftovers() {
+			equal(r, res.ID+"'s tags", res.Tags[cloud.TagID]+res.Tags[cloud.TagName]+res.Tags[cloud.TagOwner]+res.Tags["team"], s.ID+"lab"+s.Owner+"ml")
+		}
+		equal(r, "calls to CreateTags", len(r.sent("CreateTags")), 0)
+		key := filepath.Join(r.KeysDir, s.ID, "id_ed25519")
+		info, err := os.Stat(key)
+		r.ok(err)
+		equal(r, "the key's mode", info.Mode().Perm(), 0o600)
+		_, err = r.create(gpu, engine.CreateOptions{})
+		r.fails(err, engine.Usage, "taken")
+		r.down()
+		_, err = os.Stat(key)
+		equal(r, "the key is gone", os.IsNotExist(err), true)
+		r.up(gpu)
+	})
+	scenario(t, "calls overlap", ec2sim.Conditions{Latency: time.Second}, func(r rig) {
+		began := time.Now()
+		r.up("pools: [{instanceTypes: [m5.xlarge], count: 50}]")
+		equal(r, "round trips to create", time.Since(began), 7*time.Second)
+		r.down()
+		equal(r, "round trips to create and delete", time.Since(began), 14*time.Second)
+	})
+	scenario(t, "AWS chooses the zone when zones may not be read", ec2sim.Conditions{Denied: []string{"DescribeAvailabilityZones"}}, func(r rig) {
+		const yaml = "pools: [{instanceTypes: [m5.xlarge]}, {instanceTypes: [m5.large], private: true}]"
+		r.mentions(review(r.mustPlan(yaml)), bothPermissions)
+		equal(r, "recorded zone", r.up(yaml).Zones[0], d)
+		equal(r, "subnets", r.has(cloud.Subnet), "2d, 2d")
+		equal(r, "the first names a zone", r.sent("CreateSubnet")[0].Params.Has("AvailabilityZone"), false)
+		r.down()
+		_, err := r.create(gpu, engine.CreateOptions{})
+		r.fails(err, engine.NoCapacity, "Unsupported", d)
+		r.empty()
+	})
+	scenario(t, "a spread pool, with NAT in each zone", ec2sim.Conditions{NATDelay: time.Minute}, func(r rig) {
+		r.up("placement: {strategy: all}\nnetwork: {nat: per-zone}\npools: [{instanceTypes: [g5g.xlarge], count: 4, spread: true, private: true}]")
+		equal(r, "machines", r.has(cloud.Instance), "2a g5g.xlarge, 2a g5g.xlarge, 2b g5g.xlarge, 2c g5g.xlarge")
+		equal(r, "subnets", r.has(cloud.Subnet), "2a, 2a, 2b, 2b, 2c, 2c, 2d, 2d")
+		equal(r, "NAT gateways", len(r.sent("CreateNatGateway")), 4)
+		r.down()
+	})
+	scenario(t, "a failure rolls back, unless it is to be kept", ec2sim.Conditions{Denied: []string{"RunInstances"}}, func(r rig) {
+		_, err := r.create(gpu, engine.CreateOptions{})
+		r.fails(err, engine.Failed, "ec2:RunInstances", "iam-policy", "nothing is left")
+		r.empty()
+		s, err := r.create(gpu, engine.CreateOptions{KeepOnFailure: true})
+		r.fails(err, engine.Remains, s.IDs(cloud.VPC)[0], "zonedeck resume lab", "zonedeck delete lab")
+		equal(r, "status", s.Status, record.Failed)
+		r.aws.Set(func(c *ec2sim.Conditions) { c.Denied = nil })
+		_, err = r.resume()
+		r.ok(err)
+		equal(r, "machines", r.has(cloud.Instance), "2a g5g.xlarge")
+	})
+	scenario(t, "a signal rolls back", ec2sim.Conditions{Boot: time.Minute, Lag: 2 * time.Second}, func(r rig) {
+		ctx, signal := context.WithCancel(r.ctx)
+		defer signal()
+		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at("RunInstances", ec2sim.Fault{After: signal}) })
+		_, err := r.Create(ctx, r.mustPlan(gpu), engine.CreateOptions{KeepOnFailure: true}, nil)
+		r.fails(err, engine.Interrupted, "nothing is left")
+		r.empty()
+	})
+	scenario(t, "expired credentials start no rollback", ec2sim.Conditions{}, func(r rig) {
+		expire := func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired, c.Intercept = true, nil }) }
+		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at("RunInstances", ec2sim.Fault{After: expire}) })
+		s, err := r.create(gpu, engine.CreateOptions{})
+		r.fails(err, engine.Remains, "expired", "aws sso login", "zonedeck resume lab", r.aws.Instances()[0].ID)
+		equal(r, "status", s.Status, record.Interrupted)
+		equal(r, "calls to terminate", len(r.sent("TerminateInstances")), 0)
+	})
+	for _, action := range []string{"CreateVpc", "CreateSubnet", "CreateRouteTable", "AllocateAddress", "CreateNatGateway", "ImportKeyPair", "RunInstances", "CreateRoute"} {
+		var struck atomic.Bool
+		loseOnce := func(call ec2sim.Call) ec2sim.Fault {
+			return ec2sim.Fault{LoseReply: call.Action == action && time.Now().Minute() > 0 && struck.CompareAndSwap(false, true)}
+		}
+		scenario(t, "the reply to "+action+" is lost", ec2sim.Conditions{Lag: 5 * time.Second, Intercept: loseOnce}, func(r rig) {
+			const yaml = "pools: [{instanceTypes: [m5.large], private: true}]"
+			r.up("name: normal\n" + yaml)
+			normal := len(r.aws.Leftovers())
+			time.Sleep(time.Minute)
+			r.up(yaml)
+			equal(r, "the fault struck", struck.Load(), true)
+			equal(r, "resources", len(r.aws.Leftovers()), 2*normal)
+		})
+	}
+}
+
+func TestFailover(t *testing.T) {
+	scenario(t, "it moves on at once, and remembers for a while", ec2sim.Conditions{Full: full("g5g.xlarge", a), DiesPending: full("g5g.xlarge", b), Boot: time.Second}, func(r rig) {
+		r.up(gpu)
+		equal(r, "machines and subnets", r.has(cloud.Instance)+"; "+r.has(cloud.Subnet), "2c g5g.xlarge; 2c")
+		equal(r, "launches and VPCs", [2]int{len(r.sent("RunInstances")), len(r.sent("CreateVpc"))}, [2]int{3, 1})
+		equal(r, "the next choice", r.mustPlan(gpu).Choice.Zones[0], c)
+		time.Sleep(placement.RefusalMemory + time.Second)
+		equal(r, "the choice later", r.mustPlan(gpu).Choice.Zones[0], a)
+	})
+	scenario(t, "pools move together, without waiting for the old machines", ec2sim.Conditions{Full: full("m5.xlarge", a), Shutdown: 10 * time.Minute}, func(r rig) {
+		s := r.up("pools: [{instanceTypes: [m5.xlarge]}, {instanceTypes: [g5g.xlarge]}]")
+		equal(r, "first launch", r.sent("RunInstances")[0].Params.Get("InstanceType"), "g5g.xlarge")
+		equal(r, "machines and subnets", r.has(cloud.Instance)+"; "+r.has(cloud.Subnet), "2b g5g.xlarge, 2b m5.xlarge; 2b")
+		equal(r, "launched before the old had gone", s.Nodes[0].Launched.Sub(s.Created) < time.Minute, true)
+	})
+	scenario(t, "a pin never moves", ec2sim.Conditions{Full: slices.Concat(full("g5g.xlarge", a), full("g5g.2xlarge", a))}, func(r rig) {
+		_, err := r.create("placement: {zones: ["+a+"]}\npools: [{instanceTypes: [g5g.xlarge, g5g.2xlarge]}]", engine.CreateOptions{})
+		r.fails(err, engine.NoCapacity, "g5g.xlarge in "+a, "g5g.2xlarge in "+a, "without the pin, which never moves: "+b+" or "+c, "--wait-for-capacity")
+		r.empty()
+	})
+	scenario(t, "a quota error tries no other zone", ec2sim.Conditions{Intercept: at("RunInstances", ec2sim.Fault{Code: "VcpuLimitExceeded"})}, func(r rig) {
+		_, err := r.create(gpu, engine.CreateOptions{})
+		r.fails(err, engine.Failed, "L-DB2E81BA")
+		equal(r, "launches", len(r.sent("RunInstances")), 1)
+		r.empty()
+	})
+	scenario(t, "waiting for capacity does not use up the ttl", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)}, func(r rig) {
+		time.AfterFunc(20*time.Minute, func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("g5g.xlarge", a, b) }) })
+		var pauses []time.Duration
+		s, err := r.Create(r.ctx, r.mustPlan("ttl: 10m\n"+gpu), engine.CreateOptions{WaitForCapacity: time.Hour}, func(s engine.Snapshot) {
+			if pause := time.Until(s.RetryAt); pause > 0 {
+				pauses = append(pauses, pause)
+			}
+		})
+		r.ok(err)
+		equal(r, "machines", r.has(cloud.Instance), "2c g5g.xlarge")
+		equal(r, "from seconds to at most a minute", pauses[0] <= 6*time.Second && slices.Max(pauses) > 30*time.Second && slices.Max(pauses) <= time.Minute, true)
+		equal(r, "minutes left", time.Until(s.Expires).Round(time.Minute), 10*time.Minute)
+		equal(r, "the tag", r.aws.Instances()[0].Tags[cloud.TagExpires], s.Expires.Format(time.RFC3339))
+	})
+}

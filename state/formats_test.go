@@ -1,0 +1,140 @@
+package state_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"go.etcd.io/bbolt"
+
+	"github.com/zonedeck/zonedeck/internal/app"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+// A fixture is the demo's folder as a release left it: a database, and the simulated
+// account that its records describe. Never regenerate one; add one for each new format.
+func openFixture(tb testing.TB, format int) (dir string, stored map[string][]byte) {
+	tb.Helper()
+	dir, stored = tb.TempDir(), map[string][]byte{}
+	if err := os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/format-", format))); err != nil {
+		tb.Fatal(err)
+	}
+	transact(tb, dir, func(environments *bbolt.Bucket) error {
+		return environments.ForEach(func(name, data []byte) error {
+			stored[string(name)] = []byte(string(data))
+			return nil
+		})
+	})
+	return dir, stored
+}
+
+func transact(tb testing.TB, dir string, do func(environments *bbolt.Bucket) error) {
+	tb.Helper()
+	db, err := bbolt.Open(filepath.Join(dir, "state.db"), 0o600, nil)
+	if err != nil {
+		tb.Fatal(err)
+	}
+	defer db.Close()
+	if err := db.Update(func(tx *bbolt.Tx) error { return do(tx.Bucket([]byte("environments"))) }); err != nil {
+		tb.Fatal(err)
+	}
+}
+
+// lost returns the path of the first value in was that now lacks, or nothing.
+func lost(path string, was, now any) string {
+	switch was := was.(type) {
+	case map[string]any:
+		now, _ := now.(map[string]any)
+		for key := range was {
+			if missing := lost(path+"."+key, was[key], now[key]); missing != "" {
+				return missing
+			}
+		}
+	case []any:
+		now, _ := now.([]any)
+		if len(now) != len(was) {
+			return path
+		}
+		for i := range was {
+			if missing := lost(fmt.Sprintf("%s[%d]", path, i), was[i], now[i]); missing != "" {
+				return missing
+			}
+		}
+	default:
+		if !reflect.DeepEqual(was, now) {
+			return path
+		}
+	}
+	return ""
+}
+
+func TestEveryFormatOpensWhole(t *testing.T) {
+	for format := 1; format <= record.Version; format++ {
+		dir, stored := openFixture(t, format)
+		for name, want := range map[string]record.Status{"ready": record.Expired, "killed": record.Interrupted, "gone": record.Deleted} {
+			s, err := app.Demo(dir).Get(name)
+			if err != nil || s.Status != want && s.Status != record.Status(name) { // until its ttl passes, ready is ready
+				t.Fatalf("format %d: %s is %s, %v", format, name, s.Status, err)
+			}
+			var was, now any
+			encoded, _ := json.Marshal(s.Record)
+			if json.Unmarshal(stored[name], &was) != nil || json.Unmarshal(encoded, &now) != nil || lost(name, was, now) != "" {
+				t.Errorf("format %d: lost %s", format, lost(name, was, now))
+			}
+		}
+	}
+}
+
+func TestEveryFormatCanBeResumedAndDeleted(t *testing.T) {
+	for format := 1; format <= record.Version; format++ {
+		synctest.Test(t, func(t *testing.T) {
+			dir, _ := openFixture(t, format)
+			e := app.Demo(dir)
+			killed, _ := e.Get("killed")
+			time.Sleep(time.Until(killed.Created.Add(time.Hour)))
+			defer time.Sleep(time.Minute) // for lookups that were no longer waited for
+			if s, err := e.Resume(t.Context(), "", "killed", engine.CreateOptions{}, nil); err != nil || s.Status != record.Ready || s.Nodes[0].ID != killed.Nodes[0].ID {
+				t.Fatalf("format %d: resume gives %s, %v", format, s.Status, err)
+			}
+			for _, name := range []string{"ready", "killed"} {
+				if _, err := e.Delete(t.Context(), "", name, nil); err != nil {
+					t.Fatal(err)
+				}
+			}
+			if left, err := e.Discover(t.Context(), engine.Target{}, false); err != nil || left.Err() != nil || len(left.Found) > 0 {
+				t.Errorf("format %d: left %+v, %v", format, left, err)
+			}
+		})
+	}
+}
+
+// BenchmarkList lists copies of a real record of one machine.
+func BenchmarkList(b *testing.B) {
+	for _, n := range []int{1000, 10000} {
+		b.Run(fmt.Sprint(n), func(b *testing.B) {
+			dir, _ := openFixture(b, record.Version)
+			e := app.Demo(dir)
+			model, _ := e.Get("killed")
+			model.Phase = record.Ready
+			transact(b, dir, func(environments *bbolt.Bucket) (err error) {
+				for i := 0; i < n && err == nil; i++ {
+					model.Name = fmt.Sprintf("lab%05d", i)
+					data, _ := json.Marshal(model.Record)
+					err = environments.Put([]byte(model.Name), data)
+				}
+				return err
+			})
+			for b.Loop() {
+				if listed, err := e.List(); err != nil || len(listed) != n+2 {
+					b.Fatal(len(listed), err)
+				}
+			}
+		})
+	}
+}
