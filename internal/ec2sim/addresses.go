@@ -1,5 +1,7 @@
 package ec2sim
 
+import "net/http"
+
 // address is an Elastic IP address.
 type address struct {
 	meta
@@ -40,8 +42,8 @@ func releaseAddress(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.Association != "" {
-		return nil, refuse("InvalidIPAddress.InUse", "Address %s is in use.", a.IP)
+	if a.Association != "" { // only NAT gateways hold addresses here, and EC2 answers so for theirs
+		return nil, &apiError{"AuthFailure", "You do not have permission to access the specified resource.", http.StatusBadRequest}
 	}
 	r.remove(a)
 	return done(), nil

@@ -26,10 +26,12 @@ func imageView(i *catalog.Image) doc {
 		"rootDeviceName": i.RootDevice, "rootDeviceType": "ebs", "virtualizationType": "hvm",
 		"blockDeviceMapping": []doc{{
 			"deviceName": i.RootDevice,
-			"ebs":        doc{"volumeSize": i.RootGiB, "volumeType": "gp3", "deleteOnTermination": true, "encrypted": false},
+			"ebs":        doc{"snapshotId": rootSnapshot(i), "volumeSize": i.RootGiB, "volumeType": "gp3", "deleteOnTermination": true, "encrypted": false},
 		}},
 	}
 }
+
+func rootSnapshot(i *catalog.Image) string { return "snap-" + strings.TrimPrefix(i.ID, "ami-") }
 
 func (r *request) findImage(reference string) (*catalog.Image, error) {
 	if image := r.region.Image(reference); image != nil {

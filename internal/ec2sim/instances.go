@@ -34,6 +34,7 @@ type instance struct {
 	Public      bool // gets a public address at each start
 	Metadata    metadataOptions
 	Purchase    purchase
+	Protection  protection `json:",omitzero"`
 	SpotRequest string
 
 	Launched    time.Time // at its latest start
@@ -47,6 +48,9 @@ type metadataOptions struct {
 	HopLimit int
 	Tags     string
 }
+
+// protection says which calls an instance refuses. Either kind bars termination.
+type protection struct{ Termination, Stop bool }
 
 // spotRequest is the one-time request behind a spot instance.
 type spotRequest struct{ meta }

@@ -87,6 +87,19 @@ func TestRefusedLaunchesLeaveNothing(t *testing.T) {
 		"small root": {func(in *input) {
 			in.BlockDeviceMappings = []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{VolumeSize: aws.Int32(7)}}}
 		}, "InvalidBlockDeviceMapping"},
+		"foreign root snapshot": {func(in *input) {
+			in.BlockDeviceMappings = []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{SnapshotId: new("snap-1")}}}
+		}, "InvalidBlockDeviceMapping"},
+		"credits": {func(in *input) {
+			in.CreditSpecification = &types.CreditSpecificationRequest{CpuCredits: new("standard")}
+		}, "InstanceCreditSpecification.NotSupported"},
+		"placement group twice": {func(in *input) {
+			in.Placement = &types.Placement{GroupId: new("pg-1"), GroupName: new("near")}
+		}, "InvalidParameterCombination"},
+		"hibernating spot": {func(in *input) {
+			in.HibernationOptions = &types.HibernationOptionsRequest{Configured: new(true)}
+			in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: "spot", SpotOptions: &types.SpotMarketOptions{InstanceInterruptionBehavior: "terminate"}}
+		}, "InvalidParameterCombination"},
 		"metadata tag": {func(in *input) {
 			in.TagSpecifications = tagged("a/b", "v", "instance")
 			in.MetadataOptions = &types.InstanceMetadataOptionsRequest{InstanceMetadataTags: "enabled"}
@@ -98,6 +111,17 @@ func TestRefusedLaunchesLeaveNothing(t *testing.T) {
 			equal(t, a.tryRun(in), tc.want)
 			equal(t, a.sim.Leftovers(), before)
 		})
+	}
+}
+
+func TestEitherProtectionBarsTermination(t *testing.T) {
+	for stopProtected, wantStop := range map[bool]string{false: "ok", true: "OperationNotPermitted"} {
+		a := newAccount(ec2sim.Conditions{})
+		in := a.launch(a.network())
+		in.DisableApiStop, in.DisableApiTermination = &stopProtected, new(!stopProtected)
+		ids := a.run(in)
+		equal(t, code(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids})), "OperationNotPermitted")
+		equal(t, code(a.StopInstances(ctx, &ec2.StopInstancesInput{InstanceIds: ids})), wantStop)
 	}
 }
 

@@ -91,7 +91,7 @@ func deleteNetworkInterface(r *request) (doc, error) {
 		return nil, err
 	}
 	if n.Holder != "" {
-		return nil, refuse("InvalidNetworkInterface.InUse", "Network interface '%s' is currently in use.", n.ID)
+		return nil, invalidValue("Network interface '%s' is currently in use.", n.ID)
 	}
 	r.remove(n)
 	return done(), nil

@@ -15,6 +15,7 @@ type launch struct {
 	profile      string
 	metadata     metadataOptions
 	purchase     purchase
+	protection   protection
 	disks        []disk
 	tags         map[*kind]tags
 
@@ -105,7 +106,7 @@ func (l *launch) start(r *request, batchID, seat string) *instance {
 		meta:  meta{VPC: l.subnet.VPC, Zone: zone},
 		Batch: batchID, ClientToken: r.text("ClientToken"),
 		Type: l.instanceType.InstanceType, Image: l.image.ID, Key: l.key, Profile: l.profile,
-		Subnet: l.subnet.ID, Groups: l.groups, Public: l.public, Metadata: l.metadata, Purchase: l.purchase,
+		Subnet: l.subnet.ID, Groups: l.groups, Public: l.public, Metadata: l.metadata, Purchase: l.purchase, Protection: l.protection,
 		Doomed: seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
 	}, l.tags[kindFor[*instance]()])
 

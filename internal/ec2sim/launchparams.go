@@ -21,7 +21,7 @@ func parseLaunch(r *request, p params) (*launch, error) {
 	l := &launch{}
 	// Each step may rely on the ones before it.
 	for _, read := range []func(*request, params) error{
-		l.readMachine, l.readAccess, l.readDisks, l.readPurchase, l.readTags, l.readMetadata, l.readNetwork, l.checkZone,
+		l.readMachine, l.readAccess, l.readDisks, l.readPurchase, l.readTags, l.readMetadata, l.readNetwork, l.checkPlacement,
 	} {
 		if err := read(r, p); err != nil {
 			return nil, err
@@ -48,6 +48,10 @@ func (l *launch) readMachine(r *request, p params) (err error) {
 		return invalidValue("The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI.",
 			l.instanceType.ProcessorInfo.SupportedArchitectures[0], l.image.Architecture)
 	}
+	if p.has("CreditSpecification") && !l.instanceType.BurstablePerformanceSupported {
+		return refuse("InstanceCreditSpecification.NotSupported", "The %s instance type does not support T2 Unlimited.", name)
+	}
+	l.protection = protection{Termination: p.flag("DisableApiTermination"), Stop: p.flag("DisableApiStop")}
 	return checkUserData(p.text("UserData"))
 }
 
@@ -94,6 +98,9 @@ func (l *launch) readDisks(_ *request, p params) error {
 		if n < 0 {
 			n, l.disks = len(l.disks), append(l.disks, disk{Device: device, Type: "gp2"})
 		}
+		if snapshot := ebs.text("SnapshotId"); n == 0 && snapshot != "" && snapshot != rootSnapshot(l.image) {
+			return refuse("InvalidBlockDeviceMapping", "snapshotId cannot be modified on root device")
+		}
 		d := &l.disks[n]
 		d.GiB = ebs.numberOr("VolumeSize", d.GiB)
 		d.Type = cmp.Or(ebs.text("VolumeType"), d.Type)
@@ -122,6 +129,8 @@ func (l *launch) readPurchase(_ *request, p params) error {
 		return invalidValue("Invalid value '%s' for MarketType.", market)
 	case market == marketSpot && target != "":
 		return invalidCombination("Spot Instances cannot target a Capacity Reservation.")
+	case market == marketSpot && p.flag("HibernationOptions.Configured") && p.text("InstanceMarketOptions.SpotOptions.InstanceInterruptionBehavior") == "terminate":
+		return invalidCombination("A Spot Instance that is configured for hibernation cannot terminate on interruption.")
 	case market == marketSpot && !l.instanceType.SoldAs(marketSpot):
 		return refuse("Unsupported", "The instance type %s is not supported for Spot Instances.", l.instanceType.InstanceType)
 	case market == marketBlock && target == "":
@@ -193,7 +202,10 @@ func (l *launch) readNetwork(r *request, p params) (err error) {
 	return err
 }
 
-func (l *launch) checkZone(r *request, p params) error {
+func (l *launch) checkPlacement(r *request, p params) error {
+	if p.text("Placement.GroupId") != "" && p.text("Placement.GroupName") != "" {
+		return invalidCombination("Specify the placement group's ID or its name, but not both.")
+	}
 	zone := l.subnet.Zone
 	if asked := p.text("Placement.AvailabilityZone"); asked != "" && asked != zone {
 		return invalidValue("Value (%s) for parameter availabilityZone is invalid. Subnet '%s' is in the availability zone %s", asked, l.subnet.ID, zone)

@@ -105,8 +105,21 @@ func checkStates(instances []*instance, verb string, allowed ...string) error {
 	return nil
 }
 
+func protected(i *instance, verb string) error {
+	attribute := "disableApiTermination"
+	if i.Protection.Stop {
+		attribute = "disableApiStop"
+	}
+	return refuse("OperationNotPermitted", "The instance '%s' may not be %s. Modify its '%s' instance attribute and try again.", i.ID, verb, attribute)
+}
+
 func terminateInstances(r *request) (doc, error) {
 	return changeStates(r, func(instances []*instance) error {
+		for _, i := range instances {
+			if i.Protection != (protection{}) {
+				return protected(i, "terminated")
+			}
+		}
 		for _, i := range instances {
 			i.terminate(r, reasonUser)
 		}
@@ -118,6 +131,11 @@ func stopInstances(r *request) (doc, error) {
 	return changeStates(r, func(instances []*instance) error {
 		if err := checkStates(instances, "stopped", stateRunning, stateStopping, stateStopped); err != nil {
 			return err
+		}
+		for _, i := range instances {
+			if i.Protection.Stop {
+				return protected(i, "stopped")
+			}
 		}
 		for _, i := range instances {
 			if i.State == stateRunning {

@@ -133,7 +133,7 @@ func TestNATGateway(t *testing.T) {
 		equal(t, describe(working).NatGatewayAddresses[0].PublicIp, must(a.DescribeAddresses(ctx, nil)).Addresses[0].PublicIp)
 
 		must(a.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: working}))
-		equal(t, release(), "InvalidIPAddress.InUse")
+		equal(t, release(), "AuthFailure")
 		time.Sleep(time.Minute)
 		equal(t, describe(working).State, types.NatGatewayStateDeleted)
 		equal(t, release(), "ok")
