@@ -43,7 +43,7 @@ func isRead(action string) bool {
 // call is the one way to AWS. It keeps inside the request buckets, reloads expired
 // credentials once, and retries reads. A write that may have arrived is never sent again.
 func call[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In) (*Out, error) {
-	action, reloaded := actionOf[In](), false
+	action, reloaded, resigned := actionOf[In](), false, false
 	var pace *backoff.Backoff
 	for try := 1; ; try++ {
 		if err := backoff.Sleep(ctx, s.bucket(action).Reserve().Delay()); err != nil {
@@ -59,8 +59,12 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			return nil, ctx.Err()
 		}
 		failure := classify(action, err)
-		switch kind := failure.Kind; {
-		case (kind == cloud.Expired || kind == cloud.NoCredentials) && !reloaded:
+		kind := failure.Kind
+		switch rejected := kind == cloud.Expired || kind == cloud.NoCredentials; {
+		case rejected && !resigned && clockIsOff(err): // the client has now learnt AWS's time, and signs with that
+			resigned = true
+			continue
+		case rejected && !reloaded:
 			if reloaded = true; s.login.reload(ctx, s.sts) {
 				continue
 			}

@@ -1,11 +1,13 @@
 package awsapi
 
 import (
+	"context"
 	"crypto/tls"
 	"errors"
 	"net"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
@@ -22,7 +24,8 @@ var kindsByCode = func() map[string]cloud.ErrorKind {
 		kinds[code] = cloud.Throttled
 	}
 	for kind, codes := range map[cloud.ErrorKind]string{
-		cloud.Denied:        "UnauthorizedOperation AccessDenied AccessDeniedException",
+		cloud.Denied:        "UnauthorizedOperation AccessDenied AccessDeniedException AuthFailure.ServiceLinkedRoleCreationNotPermitted",
+		cloud.Throttled:     "ConcurrentTagAccess",
 		cloud.Expired:       "RequestExpired ExpiredToken ExpiredTokenException",
 		cloud.NoCredentials: "AuthFailure InvalidClientTokenId SignatureDoesNotMatch UnrecognizedClientException InvalidSignatureException",
 		cloud.NotFound: `InvalidVpcID.NotFound InvalidSubnetID.NotFound InvalidSubnetId.NotFound InvalidInternetGatewayID.NotFound
@@ -30,12 +33,13 @@ var kindsByCode = func() map[string]cloud.ErrorKind {
 			InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidKeyPair.NotFound InvalidAllocationID.NotFound
 			InvalidElasticIpID.NotFound InvalidInstanceID.NotFound InvalidNetworkInterfaceID.NotFound InvalidVolume.NotFound
 			NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound
-			InvalidPermission.NotFound Gateway.NotAttached`,
+			InvalidPermission.NotFound InvalidSubnet Gateway.NotAttached`,
 		cloud.Exists: `InvalidSubnet.Conflict InvalidGroup.Duplicate InvalidKeyPair.Duplicate InvalidPermission.Duplicate
 			Resource.AlreadyAssociated RouteAlreadyExists`,
 		cloud.InUse: "DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse VolumeInUse",
 		cloud.NoCapacity: `InsufficientInstanceCapacity InsufficientHostCapacity InsufficientReservedInstanceCapacity
 			InsufficientVolumeCapacity InsufficientCapacity Unsupported InsufficientFreeAddressesInSubnet ReservationCapacityExceeded
+			InsufficientAddressCapacity InsufficientCapacityOnHost InsufficientReservedInstancesCapacity VolumeTypeNotAvailableInZone
 			SpotMaxPriceTooLow UnfulfillableCapacity Server.InsufficientInstanceCapacity Server.SpotInstanceTermination`,
 		cloud.OverQuota: `VcpuLimitExceeded MaxSpotInstanceCountExceeded InstanceLimitExceeded VpcLimitExceeded AddressLimitExceeded
 			InternetGatewayLimitExceeded NatGatewayLimitExceeded VolumeLimitExceeded Client.VolumeLimitExceeded`,
@@ -47,6 +51,21 @@ var kindsByCode = func() map[string]cloud.ErrorKind {
 	}
 	return kinds
 }()
+
+// misleadingCodes are the answers whose code alone would be misread. An empty action or phrase matches any.
+var misleadingCodes = []struct {
+	action, code, phrase string
+	kind                 cloud.ErrorKind
+}{
+	// Here the credentials are good, and a rollback must still be tried.
+	{"", "AuthFailure", "Not authorized for images", cloud.Other},
+	{"", "AuthFailure", "You do not have permission to access", cloud.Other},
+	// The gateway's attachment, a moment old, has not yet reached all of EC2.
+	{"ec2:CreateRoute", "InvalidParameterValue", "belong to different networks", cloud.NotFound},
+	{"ec2:DeleteNetworkInterface", "InvalidParameterValue", "currently in use", cloud.InUse},
+	// The volume is already going with its machine.
+	{"ec2:DeleteVolume", "IncorrectState", "", cloud.InUse},
+}
 
 // classify decides what an error from the SDK means. When in doubt, the request may have arrived.
 func classify(action string, err error) *cloud.Error {
@@ -74,29 +93,53 @@ func classifyAnswer(action string, answer smithy.APIError, err error) *cloud.Err
 	failure := &cloud.Error{Action: action, Code: text.Line(answer.ErrorCode()), Message: text.Line(answer.ErrorMessage())}
 	// The encoded part runs to a thousand characters, and only sts:DecodeAuthorizationMessage can read it.
 	failure.Message, _, _ = strings.Cut(failure.Message, " Encoded authorization failure message")
+	for _, m := range misleadingCodes {
+		if m.code == failure.Code && (m.action == "" || m.action == action) && strings.Contains(failure.Message, m.phrase) {
+			failure.Kind = m.kind
+			return failure
+		}
+	}
 	kind, known := kindsByCode[failure.Code]
-	reply, _ := errors.AsType[*smithyhttp.ResponseError](err)
 	switch {
 	case kind == cloud.NoCapacity && action != "ec2:RunInstances" && action != "ec2:StartInstances":
-	case kind == cloud.NoCredentials && action == "ec2:ReleaseAddress":
-		failure.Kind = cloud.NotFound // the address has passed to another account
 	case known:
 		failure.Kind = kind
-	case reply != nil && reply.HTTPStatusCode() >= http.StatusInternalServerError:
+	case serverFailed(err):
 		failure.Kind = cloud.Unanswered
 	}
 	return failure
 }
 
+// credentialsTrouble tells a login that is no good from a hitch at STS or SSO, which passes and must not end a create.
 func credentialsTrouble(err credentialsError) (cloud.ErrorKind, string) {
 	_, staleToken := errors.AsType[*ssocreds.InvalidTokenError](err)
+	_, unsent := errors.AsType[*smithyhttp.RequestSendError](err)
 	switch message := strings.ToLower(err.Error()); {
-	case staleToken, strings.Contains(message, "expired"), strings.Contains(message, "refresh cached sso token"):
-		return cloud.Expired, "the login has expired"
 	case strings.Contains(message, "no ec2 imds role found"): // the end of the SDK's chain
 		return cloud.NoCredentials, "no AWS credentials were found"
+	case kindsByCode[codeOf(err)] == cloud.Throttled:
+		return cloud.Throttled, "cannot get AWS credentials: " + rootCause(err)
+	case unsent, serverFailed(err), errors.Is(err, context.DeadlineExceeded):
+		return cloud.Unreachable, "cannot get AWS credentials: " + rootCause(err)
+	case staleToken, strings.Contains(message, "expired"), strings.Contains(message, "refresh cached sso token"):
+		return cloud.Expired, "the login has expired"
 	}
 	return cloud.NoCredentials, "cannot get AWS credentials: " + text.Line(err.Error())
+}
+
+func serverFailed(err error) bool {
+	reply, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	return ok && reply.HTTPStatusCode() >= http.StatusInternalServerError
+}
+
+// clockIsOff reports whether a refusal's date is far enough from ours to have spoilt the signature.
+func clockIsOff(err error) bool {
+	reply, ok := errors.AsType[*smithyhttp.ResponseError](err)
+	if !ok {
+		return false
+	}
+	date, err := http.ParseTime(reply.Response.Header.Get("Date"))
+	return err == nil && time.Since(date).Abs() > 4*time.Minute
 }
 
 // rootCause drops the layers of context that the SDK wraps around a network error.

@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -30,7 +31,7 @@ func (s *session) Remove(ctx context.Context, res cloud.Resource) error {
 		}
 		return do(ctx, s, s.ec2.DeleteKeyPair, &ec2.DeleteKeyPairInput{KeyPairId: id})
 	case cloud.Address:
-		return do(ctx, s, s.ec2.ReleaseAddress, &ec2.ReleaseAddressInput{AllocationId: id})
+		return s.releaseAddress(ctx, res.ID)
 	case cloud.NATGateway:
 		return do(ctx, s, s.ec2.DeleteNatGateway, &ec2.DeleteNatGatewayInput{NatGatewayId: id})
 	case cloud.Volume:
@@ -62,6 +63,24 @@ func (s *session) removeTable(ctx context.Context, table cloud.Resource) error {
 		return err
 	}
 	return do(ctx, s, s.ec2.DeleteRouteTable, &ec2.DeleteRouteTableInput{RouteTableId: &table.ID})
+}
+
+// releaseAddress looks again after an answer that could mean anything. AuthFailure comes both for an address that has
+// passed to another account and for one that a NAT gateway has yet to let go, which can also name that gateway's lost interface.
+func (s *session) releaseAddress(ctx context.Context, id string) error {
+	err := do(ctx, s, s.ec2.ReleaseAddress, &ec2.ReleaseAddressInput{AllocationId: &id})
+	failure, ok := errors.AsType[*cloud.Error](err)
+	if !ok || failure.Code != "AuthFailure" && failure.Code != "InvalidNetworkInterfaceID.NotFound" {
+		return err
+	}
+	held, err := s.Find(ctx, cloud.Query{Kind: cloud.Address, IDs: []string{id}})
+	if err != nil {
+		return err
+	}
+	if failure.Kind = cloud.InUse; len(held) == 0 {
+		failure.Kind = cloud.NotFound
+	}
+	return failure
 }
 
 // removeEndpoint reads the failure out of the reply, which is where this one call puts it.
