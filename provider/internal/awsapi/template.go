@@ -6,6 +6,7 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
+	"regexp"
 	"strconv"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
@@ -14,6 +15,9 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
+
+// burstable matches the only types that take a credit specification.
+var burstable = regexp.MustCompile(`^t[0-9]`)
 
 func (s *session) templateVersion(ctx context.Context, ref spec.LaunchTemplate) (types.LaunchTemplateVersion, error) {
 	out, err := call(ctx, s, s.ec2.DescribeLaunchTemplateVersions, &ec2.DescribeLaunchTemplateVersionsInput{
@@ -46,7 +50,8 @@ func (s *session) Template(ctx context.Context, ref spec.LaunchTemplate) (cloud.
 		Reservation: line(value(value(data.CapacityReservationSpecification).CapacityReservationTarget).CapacityReservationId),
 		VolumeGiB:   map[string]int{}, Tags: tagsOf(tags, types.ResourceTypeInstance),
 		Spot:       value(data.InstanceMarketOptions).MarketType == types.MarketTypeSpot,
-		HasNetwork: hasNetwork(data), HasKey: line(data.KeyName) != "", Protected: value(data.DisableApiTermination),
+		HasNetwork: hasNetwork(data), HasKey: line(data.KeyName) != "",
+		Protected: value(data.DisableApiTermination) || value(data.DisableApiStop),
 	}
 	for _, mapping := range data.BlockDeviceMappings {
 		template.VolumeGiB[line(mapping.DeviceName)] = number(value(mapping.Ebs).VolumeSize)
@@ -72,19 +77,46 @@ func (s *session) launchBase(ctx context.Context, l cloud.Launch) (*ec2.RunInsta
 		return nil, err
 	}
 	data := value(version.LaunchTemplateData)
-	usable := !hasNetwork(data) && data.InstanceRequirements == nil && data.InstanceMarketOptions == nil &&
-		(!l.SelfDestruct || len(data.TagSpecifications) == 0) && (!l.Spot || data.CapacityReservationSpecification == nil) &&
-		(l.InstanceProfile == "" || data.IamInstanceProfile == nil)
-	data.NetworkInterfaces, data.SecondaryInterfaces, data.SecurityGroupIds, data.SecurityGroups, data.Operator = nil, nil, nil, nil, nil
-	if data.Placement != nil {
-		data.Placement.AvailabilityZone, data.Placement.AvailabilityZoneId = nil, nil
+	usable := !strip(&data, l)
+	// Stop protection bars termination too.
+	for _, protection := range []*bool{data.DisableApiTermination, data.DisableApiStop} {
+		if protection != nil {
+			*protection = false
+		}
 	}
-	if data.DisableApiTermination != nil {
-		data.DisableApiTermination = new(false)
+	data.Operator = nil
+	if place := data.Placement; place != nil && value(place.GroupId) != "" {
+		place.GroupName = nil // a call takes only one of the two
 	}
 	in, err := recast[*ec2.RunInstancesInput](data)
 	if err == nil && usable { // IAM policies may insist on a template
 		in.LaunchTemplate = &types.LaunchTemplateSpecification{LaunchTemplateId: &l.Template.ID, Version: &number}
 	}
 	return in, err
+}
+
+// strip takes out of a template what cannot stand beside the launch, and reports whether there was any such thing.
+// It leaves in what the launch goes on to replace.
+func strip(data *types.ResponseLaunchTemplateData, l cloud.Launch) (clashes bool) {
+	clashes = hasNetwork(*data) || data.InstanceRequirements != nil || data.InstanceMarketOptions != nil ||
+		l.SelfDestruct && len(data.TagSpecifications) > 0 || l.Spot && data.CapacityReservationSpecification != nil ||
+		l.InstanceProfile != "" && data.IamInstanceProfile != nil
+	data.NetworkInterfaces, data.SecondaryInterfaces, data.SecurityGroupIds, data.SecurityGroups = nil, nil, nil, nil
+	if data.Placement != nil {
+		data.Placement.AvailabilityZone, data.Placement.AvailabilityZoneId = nil, nil
+	}
+	if data.CreditSpecification != nil && !burstable.MatchString(l.Type) {
+		data.CreditSpecification, clashes = nil, true
+	}
+	// Hibernation would make a spot request persistent, and a one-time one cannot stop.
+	if l.Spot && (value(value(data.HibernationOptions).Configured) || data.InstanceInitiatedShutdownBehavior == types.ShutdownBehaviorStop) {
+		data.HibernationOptions, data.InstanceInitiatedShutdownBehavior, clashes = nil, "", true
+	}
+	// The console writes the image's snapshot into a template, and another image cannot boot from it.
+	for _, mapping := range data.BlockDeviceMappings {
+		if line(mapping.DeviceName) == l.Image.RootDevice && value(mapping.Ebs).SnapshotId != nil && line(data.ImageId) != l.Image.ID {
+			mapping.Ebs.SnapshotId, clashes = nil, true
+		}
+	}
+	return clashes
 }
