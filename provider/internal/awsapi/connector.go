@@ -4,6 +4,7 @@ package awsapi
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"net/http"
@@ -16,6 +17,8 @@ import (
 	awshttp "github.com/aws/aws-sdk-go-v2/aws/transport/http"
 	"github.com/aws/aws-sdk-go-v2/config"
 	"github.com/aws/aws-sdk-go-v2/credentials"
+	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
+	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
@@ -61,7 +64,24 @@ func loadShared(ctx context.Context, profile, region string) (aws.Config, error)
 	// Sharded lookups use more connections than the SDK keeps by default, and each new one costs a handshake.
 	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = 64 })
 	return config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithRegion(region),
-		config.WithHTTPClient(client), config.WithLogger(logging.Nop{}))
+		config.WithHTTPClient(client), config.WithLogger(logging.Nop{}),
+		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = sts.New(client.Options(), useEndpointURL)
+			}
+		}),
+		config.WithWebIdentityRoleCredentialOptions(func(o *stscreds.WebIdentityRoleOptions) {
+			if client, ok := o.Client.(*sts.Client); ok {
+				o.Client = sts.New(client.Options(), useEndpointURL)
+			}
+		}))
+}
+
+// useEndpointURL is for the clients that assume a role, which the SDK makes before it has read AWS_ENDPOINT_URL.
+func useEndpointURL(o *sts.Options) {
+	if env, err := config.NewEnvConfig(); err == nil && o.BaseEndpoint == nil && !value(env.IgnoreConfiguredEndpoints) {
+		o.BaseEndpoint = omitEmpty(env.BaseEndpoint)
+	}
 }
 
 var validRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-[0-9]+$`)
@@ -95,7 +115,9 @@ func (c *Connector) Connect(ctx context.Context, profile, region string) (engine
 func (c *Connector) login(ctx context.Context, key loginKey, region string) (*login, error) {
 	if c.logins[key] == nil {
 		l, err := newLogin(ctx, key.profile, func(ctx context.Context) (aws.Config, error) { return c.load(ctx, key.profile, region) })
-		if err != nil {
+		if _, needsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); needsCode {
+			return nil, errors.New(`this profile needs an MFA code, which zonedeck does not ask for; run eval "$(aws configure export-credentials --profile NAME --format env)", and leave out --profile`)
+		} else if err != nil {
 			return nil, fmt.Errorf("cannot load the AWS configuration: %s; aws configure list-profiles shows the profiles", text.Line(err.Error()))
 		}
 		c.logins[key] = l

@@ -19,18 +19,20 @@ import (
 // differently: {ec2} is x86_64 or arm64, {deb} amd64 or arm64, {rpm} x86_64 or aarch64.
 type system struct {
 	parameter string // under /aws/service/; empty if there is none
-	owner     string
+	owner     publisher
 	name      string
 	user      string
 }
 
-const (
-	canonical = "099720109477"
-	debian    = "136693071363"
-)
+// publisher has an image's owner in each partition where that is known. The same number elsewhere could be anyone's.
+type publisher map[partition]string
 
-// canonicalAccounts has the account that publishes Ubuntu in each partition.
-var canonicalAccounts = map[partition]string{commercial: canonical, govCloud: "513442679011", china: "837727238323"}
+var (
+	canonical = publisher{commercial: "099720109477", govCloud: "513442679011", china: "837727238323"}
+	debian    = publisher{commercial: "136693071363"}
+	rocky     = publisher{commercial: "792107900819"}
+	amazon    = publisher{commercial: "amazon", govCloud: "amazon", china: "amazon", otherPartition: "amazon"}
+)
 
 var systems = map[spec.OS]system{
 	spec.Ubuntu2204: {"canonical/ubuntu/server/22.04/stable/current/{deb}/hvm/ebs-gp2/ami-id", canonical, "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{deb}-server-*", "ubuntu"},
@@ -38,12 +40,12 @@ var systems = map[spec.OS]system{
 	spec.Ubuntu2604: {"canonical/ubuntu/server/26.04/stable/current/{deb}/hvm/ebs-gp3/ami-id", canonical, "ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-{deb}-server-*", "ubuntu"},
 	spec.Debian12:   {"debian/release/12/latest/{deb}", debian, "debian-12-{deb}-*", "admin"},
 	spec.Debian13:   {"debian/release/13/latest/{deb}", debian, "debian-13-{deb}-*", "admin"},
-	spec.Rocky9:     {"", "792107900819", "Rocky-9-EC2-Base-9.*.{rpm}", "rocky"},
+	spec.Rocky9:     {"", rocky, "Rocky-9-EC2-Base-9.*.{rpm}", "rocky"},
 
-	spec.AmazonLinux2023: {"ami-amazon-linux-latest/al2023-ami-kernel-default-{ec2}", "amazon", "al2023-ami-2023.*-{ec2}", "ec2-user"},
+	spec.AmazonLinux2023: {"ami-amazon-linux-latest/al2023-ami-kernel-default-{ec2}", amazon, "al2023-ami-2023.*-{ec2}", "ec2-user"},
 	spec.GPU: {
 		"deeplearning/ami/{ec2}/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id",
-		"amazon", "Deep Learning {ARM64 }Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*", "ubuntu",
+		amazon, "Deep Learning {ARM64 }Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*", "ubuntu",
 	},
 }
 
@@ -61,9 +63,9 @@ func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Archite
 			return s.Image(ctx, line(out.Parameters[0].Value), os)
 		}
 	}
-	owner := source.owner
-	if owner == canonical {
-		owner = canonicalAccounts[s.partition()]
+	owner, known := source.owner[s.partition()]
+	if !known {
+		return cloud.Image{}, fmt.Errorf("zonedeck does not know who publishes %s in %s; choose another os, or give an image ID", os, s.region)
 	}
 	images, err := s.describeImages(ctx, &ec2.DescribeImagesInput{
 		Owners: []string{owner}, Filters: []types.Filter{filter("name", spell(source.name)), filter("architecture", string(arch)), filter("state", "available")},
@@ -118,7 +120,7 @@ func image(from types.Image, os spec.OS) (cloud.Image, error) {
 // usualUser guesses the login name from the image's publisher and name. ssh.user overrides it.
 func usualUser(from types.Image) string {
 	about := strings.ToLower(line(from.OwnerId) + " " + line(from.Name) + " " + line(from.Description))
-	for _, known := range [][2]string{{canonical, "ubuntu"}, {"ubuntu", "ubuntu"}, {"debian", "admin"}, {"rocky", "rocky"}, {"fedora", "fedora"}} {
+	for _, known := range [][2]string{{canonical[commercial], "ubuntu"}, {"ubuntu", "ubuntu"}, {"debian", "admin"}, {"rocky", "rocky"}, {"fedora", "fedora"}} {
 		if strings.Contains(about, known[0]) {
 			return known[1]
 		}

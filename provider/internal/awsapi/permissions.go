@@ -52,7 +52,9 @@ func tryLaunch(ctx context.Context, s *session) error {
 	}
 	return dryRun((*ec2.Client).RunInstances, ec2.RunInstancesInput{
 		ImageId: &image.ID, InstanceType: types.InstanceTypeT3Micro, MinCount: aws.Int32(1), MaxCount: aws.Int32(1),
-		MetadataOptions: metadataOptions(types.InstanceMetadataOptionsRequest{}, false),
+		// Policies commonly deny a launch that lacks these.
+		MetadataOptions:     metadataOptions(types.InstanceMetadataOptionsRequest{}, false),
+		BlockDeviceMappings: withRootVolume(nil, cloud.Launch{Image: image, RootGiB: image.RootGiB}),
 	}).try(ctx, s)
 }
 

@@ -3,7 +3,7 @@ package awsapi
 import (
 	"context"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"slices"
 	"strconv"
 	"time"
@@ -35,7 +35,7 @@ type product struct {
 
 func (s *session) Prices(ctx context.Context, names []string) (placement.Prices, error) {
 	if s.partition() != commercial {
-		return nil, errors.New("GovCloud and China have no price list in dollars that their credentials can read")
+		return nil, fmt.Errorf("the price list is in commercial AWS, which credentials for %s cannot read", s.region)
 	}
 	if len(names) == 0 {
 		names = []string{""}

@@ -58,25 +58,6 @@ func newSession(c *Connector, l *login, region string) *session {
 func (s *session) Profile() string { return s.login.profile }
 func (s *session) Region() string  { return s.region }
 
-// partition is a part of AWS with accounts of its own.
-type partition int
-
-const (
-	commercial partition = iota
-	govCloud
-	china
-)
-
-func (s *session) partition() partition {
-	switch {
-	case strings.HasPrefix(s.region, "us-gov-"):
-		return govCloud
-	case strings.HasPrefix(s.region, "cn-"):
-		return china
-	}
-	return commercial
-}
-
 func (s *session) Identity(ctx context.Context) (cloud.Identity, error) {
 	out, err := call(ctx, s, s.sts.GetCallerIdentity, &sts.GetCallerIdentityInput{})
 	if err != nil {
