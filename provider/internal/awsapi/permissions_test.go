@@ -1,0 +1,81 @@
+package awsapi
+
+import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+)
+
+// implied are the actions that AWS checks on the way through another.
+var implied = []string{"ec2:CreateTags", cloud.PassRole, cloud.CreateServiceLinkedRole}
+
+// calledActions reads the source for every use of a session's client, such as s.ec2.CreateVpc.
+func calledActions() map[string]bool {
+	// STS is left out: GetCallerIdentity needs no permission.
+	services := map[string]string{"ec2": "ec2", "ssm": "ssm", "quotas": "servicequotas", "pricing": "pricing"}
+	called := map[string]bool{}
+	for _, name := range must(filepath.Glob("*.go")) {
+		if strings.HasSuffix(name, "_test.go") || name == "permissions.go" {
+			continue
+		}
+		for node := range ast.Preorder(must(parser.ParseFile(token.NewFileSet(), name, nil, 0))) {
+			if method, ok := node.(*ast.SelectorExpr); ok {
+				if client, ok := method.X.(*ast.SelectorExpr); ok && services[client.Sel.Name] != "" {
+					called[services[client.Sel.Name]+":"+method.Sel.Name] = true
+				}
+			}
+		}
+	}
+	return called
+}
+
+func TestPermissionsAreTheCallsThatAreMade(t *testing.T) {
+	want := calledActions()
+	for _, action := range implied {
+		want[action] = true
+	}
+	got := convert(NewConnector("", nil).Permissions(), func(p cloud.Permission) string { return p.Action })
+	slices.Sort(got)
+	equal(t, got, slices.Sorted(maps.Keys(want)))
+}
+
+// tried sorts the actions that were not allowed by whether they were denied.
+func tried(t *testing.T, c ec2sim.Conditions) (denied, untested []string) {
+	a := newAccount(c)
+	for _, p := range a.TryPermissions(ctx) {
+		if cloud.KindOf(p.Err) == cloud.Denied {
+			denied = append(denied, p.Action)
+		} else if p.Err != nil {
+			untested = append(untested, p.Action)
+		}
+	}
+	equal(t, slices.IndexFunc(a.sim.Calls(), func(call ec2sim.Call) bool { return call.Write }), -1)
+	return denied, untested
+}
+
+func TestTryingPermissionsWritesNothing(t *testing.T) {
+	denied, untested := tried(t, ec2sim.Conditions{})
+	equal(t, denied, nil)
+	equal(t, untested, []string{"ec2:ModifyVpcAttribute", cloud.PassRole, cloud.CreateServiceLinkedRole})
+}
+
+func TestADeniedActionIsNamed(t *testing.T) {
+	for _, action := range []string{"ec2:CreateVpc", "ec2:RunInstances", "ec2:DescribeImages", "ssm:GetParameters", "pricing:GetProducts", "servicequotas:GetServiceQuota"} {
+		denied, _ := tried(t, ec2sim.Conditions{Denied: []string{action}})
+		equal(t, denied, []string{action})
+	}
+}
+
+func TestAThrottledProbeIsNotADenial(t *testing.T) {
+	denied, untested := tried(t, failing("CreateVpc", 1, ec2sim.Fault{Code: "RequestLimitExceeded"}))
+	equal(t, denied, nil)
+	equal(t, untested[0], "ec2:CreateVpc")
+}
