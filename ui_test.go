@@ -1,0 +1,91 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+)
+
+const enter = "\r"
+
+func (r *rig) openLab() *terminal {
+	r.t.Helper()
+	check(os.WriteFile(filepath.Join(r.dir, "lab.yaml"), []byte("name: lab\npools: [{instanceTypes: [g5g.xlarge]}]\n"), 0o600))
+	ui := r.openTerminal("zonedeck -f lab.yaml")
+	ui.shows("123456789012", "g5g.xlarge", "Automatic: us-west-2a")
+	return ui
+}
+
+func TestAJourneyThroughTheUI(t *testing.T) {
+	r := newRig(t)
+	ui := r.openLab()
+	ui.press("lp", "[2b]")
+	ui.press("c", "Review", "Pinned: us-west-2b", "1 × g5g.xlarge")
+	r.wantNothingLeft()
+
+	// The launch gets no reply until its progress has been seen.
+	seen := make(chan struct{})
+	intercept(r.sim, "RunInstances", ec2sim.Fault{After: func() {
+		select {
+		case <-seen:
+		case <-t.Context().Done():
+		}
+	}})
+	ui.press(enter, "creating", "vpc-")
+	close(seen)
+	ui.shows("ready")
+	machines := r.sim.Instances()
+	if len(machines) != 1 || machines[0].Zone != "us-west-2b" {
+		t.Fatalf("want one machine, in the pinned zone; there are %+v", machines)
+	}
+	r.wantStatus("lab", "ready")
+
+	ui.press("1", "Instance types")
+	ui.press("2", "STATUS", "lab", "ready")
+	ui.press("D", "Delete lab?")
+	ui.press("la"+enter, "Delete lab?") // half the name is not enough
+	ui.press("b", "› lab")
+	r.wantCount("instance", 1)
+	ui.press(enter, "Nothing is left")
+	r.wantNothingLeft()
+
+	ui.press("q")
+	ui.leaves(0)
+}
+
+func TestASignalRollsTheUIBack(t *testing.T) {
+	r := newRig(t)
+	r.sim.Set(func(c *ec2sim.Conditions) { c.Boot = time.Hour })
+	ui := r.openLab()
+	ui.press("c", "Review", "1 × g5g.xlarge")
+	ui.press(enter, "creating")
+	await(t, func() string { return inventory(r.sim) }, "pending")
+	ui.signal(syscall.SIGTERM)
+	ui.leaves(130)
+	r.wantNothingLeft()
+}
+
+func TestCommandsAskOnATerminal(t *testing.T) {
+	r := newRig(t)
+	answer := func(line, question, keys string, code int) {
+		t.Helper()
+		shell := r.openTerminal(strings.TrimSuffix(line, " --yes"))
+		shell.shows(question)
+		shell.press(keys)
+		shell.leaves(code)
+	}
+	answer(createLab, "Create lab? [y/N]", enter, 1)
+	answer(createLab, "Create lab? [y/N]", "\x03", 130)
+	r.wantNothingLeft()
+	answer(createLab, "Create lab? [y/N]", "y"+enter, 0)
+	answer("zonedeck forget lab", "Forget lab? [y/N]", "n"+enter, 1)
+	answer("zonedeck delete lab", "Delete lab (us-west-2; machines: 2 m5.large)", "n"+enter, 1)
+	r.wantStatus("lab", "ready")
+	answer("zonedeck delete lab", "[y/N]", "yes"+enter, 0)
+	r.wantNothingLeft()
+}
