@@ -1,0 +1,75 @@
+//go:build smoke
+
+package provider_test
+
+import (
+	"context"
+	"crypto/rand"
+	"flag"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/app"
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+const smallest = `
+ttl: 1h
+pools:
+  - instanceTypes: [t4g.nano]
+    rootVolumeGiB: 8
+`
+
+// TestSmoke makes one real machine, in the account and region that the AWS CLI would use, and deletes it:
+//
+//	go test -tags smoke -run TestSmoke -v -timeout 30m ./provider
+func TestSmoke(t *testing.T) {
+	if !strings.Contains(flag.Lookup("test.run").Value.String(), t.Name()) {
+		t.Skip("it spends money, so it runs only when asked for by name: -run TestSmoke")
+	}
+	// A test that times out runs no cleanup.
+	if deadline, ok := t.Deadline(); ok && time.Until(deadline) < 25*time.Minute {
+		t.Fatal("it needs time to clean up after a slow create: pass -timeout 30m")
+	}
+	ctx, stop := signal.NotifyContext(t.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	t.Cleanup(stop) // after the delete, which a signal must not cut short
+	ctx, cancel := context.WithTimeout(ctx, 10*time.Minute)
+	defer cancel()
+
+	e, name := app.FindHome().Engine(false, nil), "smoke-"+strings.ToLower(rand.Text()[:6])
+	plan := preflight(ctx, t, e, name, smallest)
+	t.Logf("Creating %s in %s of account %s. Its record is among your own environments, so if this test is killed, run: zonedeck delete %[1]s",
+		name, plan.Target.Region, plan.Identity.Account)
+	t.Cleanup(func() { remove(t, e, name) })
+	if _, err := e.Create(ctx, plan, engine.CreateOptions{}, nil); err != nil {
+		t.Fatal(err)
+	}
+
+	env, err := e.Refresh(ctx, "", name)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if env.Status != record.Ready || len(env.Nodes) != 1 || env.Nodes[0].State != cloud.Ready || env.Nodes[0].PublicIP == "" {
+		t.Fatalf("it is %s with %+v, want one running machine with a public address", env.Status, env.Nodes)
+	}
+	t.Logf("%s runs in %s", env.Nodes[0].ID, env.Nodes[0].Zone)
+}
+
+func remove(t *testing.T, e *engine.Engine, name string) {
+	receipt, err := e.Delete(context.Background(), "", name, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, removal := range receipt.Removals {
+		t.Logf("%s %s: %s", removal.Kind.Label(), removal.ID, removal.State)
+	}
+	if err := e.Forget(name); err != nil {
+		t.Error(err)
+	}
+}
