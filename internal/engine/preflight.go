@@ -33,6 +33,12 @@ type Plan struct {
 func (e *Engine) Preflight(ctx context.Context, t Target, file *spec.File) (*Plan, error) {
 	return checking(ctx, e, t, file.Environment, func(p *preflight) (*Plan, error) {
 		p.plan.Warnings = slices.Clone(file.Warnings)
+		if own := &p.env.SSH; file.Format == spec.Holodeck && own.KeyName == "" && own.PrivateKey != "" {
+			if _, err := publicHalf(own.PrivateKey); err != nil { // in CI it is often a placeholder
+				p.warn("auth.privateKey %q cannot be read and there is no auth.keyName, so the environment gets a new key", own.PrivateKey)
+				own.PrivateKey, p.plan.Spec.SSH.PrivateKey = "", ""
+			}
+		}
 		return &p.plan, p.run()
 	})
 }

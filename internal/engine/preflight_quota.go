@@ -37,11 +37,18 @@ func (p *preflight) startQuotas() (finish func() error) {
 				return err
 			}
 		}
-		if limit, err := vpcLimit.wait(); err == nil && float64(len(vpcs.orZero())) >= limit {
-			p.warn("%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s",
-				p.env.Region, limit, requestMore(placement.VPCQuota, p.env.Region, int(limit)+5))
-		}
+		p.warnOfVPCLimit(len(vpcs.orZero()), vpcLimit)
 		return nil
+	}
+}
+
+func (p *preflight) warnOfVPCLimit(vpcs int, lookup *future[float64]) {
+	const defaultLimit = 5
+	more := requestMore(placement.VPCQuota, p.env.Region, vpcs+defaultLimit)
+	if limit, err := lookup.wait(); err == nil && float64(vpcs) >= limit {
+		p.warn("%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s", p.env.Region, limit, more)
+	} else if err != nil && vpcs == defaultLimit { // with more than that, the limit has been raised
+		p.warn("%s has %d VPCs, which is the limit unless it was raised; if the create fails, delete one or ask for more: %s", p.env.Region, vpcs, more)
 	}
 }
 

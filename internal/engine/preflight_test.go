@@ -129,6 +129,20 @@ func TestPreflight(t *testing.T) {
 		r.mentions(string(userData), "echo theirs", "zonedeck:expires")
 		equal(r, "image", launch.Get("ImageId"), debian)
 	})
+	scenario(t, "an unreadable VPC limit is taken to be the default", ec2sim.Conditions{Denied: []string{"GetServiceQuota"}}, func(r rig) {
+		for range 5 {
+			equal(r, "warnings", len(r.mustPlan(pair).Warnings), 0)
+			r.do("CreateVpc", "CidrBlock=10.0.0.0/16")
+		}
+		r.mentions(review(r.mustPlan(pair)), "5 VPCs, which is the limit unless it was raised")
+	})
+	scenario(t, "Holodeck's placeholder for a key stops nothing", ec2sim.Conditions{}, func(r rig) {
+		file, err := spec.Parse("lab.yaml", []byte("apiVersion: holodeck.nvidia.com/v1alpha1\nspec: {provider: aws, auth: {privateKey: THE_KEY}, instance: {type: m5.large}}"), spec.Overrides{})
+		r.ok(err)
+		plan, err := r.Preflight(r.ctx, engine.Target{}, file)
+		r.ok(err)
+		r.mentions(review(plan), "with a new ed25519 key", `"THE_KEY" cannot be read`)
+	})
 	scenario(t, "a file for another tool gets zones for its empty pools too", ec2sim.Conditions{}, func(r rig) {
 		env, err := spec.Environment{Placement: spec.Placement{Strategy: spec.Cover, Count: 2}, Pools: []spec.Pool{
 			{Count: 1, InstanceTypes: []string{"dl1.24xlarge"}}, {Count: 0, InstanceTypes: []string{"trn1n.32xlarge"}},

@@ -76,7 +76,9 @@ func (e *Engine) SSHConfig(ctx context.Context, profile, name string) (string, e
 		}
 		entry := "Host " + name + "-" + node.Name
 		if node.ID == first.ID {
-			entry += " " + name
+			if entry += " " + name; shell.Notice != "" {
+				entry = "# " + text.Line(shell.Notice) + "\n" + entry
+			}
 		}
 		entry += "\n  HostName " + shell.address()
 		for _, option := range shell.options {
@@ -161,7 +163,7 @@ func (e *Engine) addIdentity(shell *Shell, rec *record.Record) error {
 	if _, err := os.Stat(key); err != nil {
 		switch {
 		case own.PrivateKey != "":
-			return fmt.Errorf("ssh needs the private key that the file names, and cannot read it: %w", err)
+			shell.Notice = fmt.Sprintf("The private key that the file names, %q, is not there, so ssh can only try your own. Add the key to your agent with ssh-add.", key)
 		case own.KeyName == "":
 			shell.Notice = fmt.Sprintf("The private key of %s is not on this computer, so ssh can only try your own. If zonedeck made one, copy it to %s.", rec.Name, key)
 		}
