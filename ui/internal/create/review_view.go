@@ -51,24 +51,36 @@ func (r *review) headline(plan *engine.Plan) paint.Line {
 	return paint.Dotted(warnings, cost)
 }
 
-// facts lays out the plan, with blank lines between its parts if there is room.
+// facts lays out the plan. Where room is short it gives up the blank lines, and then the zones' cards.
 func (r *review) facts(plan *engine.Plan, width, height int) paint.Block {
-	parts := []paint.Block{widget.ZoneCards(&plan.Plan, width, func(zone string) widget.Card { return card(plan, zone) })}
+	var parts []paint.Block
+	label := ""
 	for _, line := range r.lines(plan) {
 		if line.Label != "" {
-			parts = append(parts, widget.Fact(line.Label, labelWidth, paint.Plain, line.Text, width))
-		} else {
-			parts[len(parts)-1] = append(parts[len(parts)-1], widget.Fact("", labelWidth, paint.Muted, line.Text, width)...)
+			parts, label = append(parts, nil), line.Label
 		}
+		tone := paint.Plain
+		if line.Label == "" && label != "Quota" { // the other continuations are asides
+			tone = paint.Muted
+		}
+		parts[len(parts)-1] = append(parts[len(parts)-1], widget.Fact(line.Label, labelWidth, tone, line.Text, width)...)
 	}
 	var warnings paint.Block
 	for _, warning := range plan.Warnings {
 		warnings = append(warnings, widget.Marked(paint.Warn, "!", warning, width)...)
 	}
-	if airy := paint.Paragraphs(append(parts, warnings)...); len(airy) < height {
-		return paint.Stack(paint.Block{nil}, airy)
+	cards := widget.ZoneCards(&plan.Plan, width, func(zone string) widget.Card { return card(plan, zone) })
+	dense := paint.Paragraphs(paint.Stack(parts...), warnings)
+	for _, layout := range []paint.Block{
+		paint.Stack(paint.Block{nil}, paint.Paragraphs(cards, paint.Paragraphs(parts...), warnings)),
+		paint.Paragraphs(cards, dense),
+		paint.Stack(cards, dense),
+	} {
+		if len(layout) <= height {
+			return layout
+		}
 	}
-	return paint.Paragraphs(paint.Stack(parts...), warnings)
+	return dense
 }
 
 func (r *review) lines(plan *engine.Plan) []engine.ReviewLine {
@@ -87,17 +99,19 @@ func card(plan *engine.Plan, zone string) widget.Card {
 	for _, pool := range plan.Pools {
 		_, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
 		first := plan.FirstSlot(pool.Name)
-		if first.Zone == zone || pool.Spread && slices.Contains(zones, zone) {
+		if spread := pool.Spread && len(zones) > 1; spread && slices.Contains(zones, zone) {
 			types = append(types, first.Type)
+		} else if !spread && first.Zone == zone {
+			types = append(types, slices.Repeat([]string{first.Type}, pool.Count)...)
 		}
 	}
 	switch {
 	case len(types) == 0:
 		return widget.Standby(&plan.Plan)
 	case plan.Choice.Pinned:
-		return widget.Card{Tone: paint.Chosen, Sign: paint.Chosen.Text("◆"), Verdict: "pinned", Detail: widget.Machines(types)}
+		return widget.Card{Tone: paint.Chosen, Sign: paint.Chosen.Text("◆"), Verdict: "pinned", Types: types}
 	}
-	return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("★"), Verdict: "automatic", Detail: widget.Machines(types)}
+	return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("★"), Verdict: "automatic", Types: types}
 }
 
 // filePane shows the same environment as a file, for someone who wants to script it.

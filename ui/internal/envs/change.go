@@ -44,6 +44,9 @@ func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success 
 // watch is run for an operation that has a progress page.
 func (c controls) watch(verb fleet.Verb, s engine.Snapshot, op operation) tea.Cmd {
 	cmd := c.run(verb, s, op, nowIs)
+	if _, isDetail := c.host.Page().(*detail); isDetail {
+		c.host.Pop() // after a delete there would be nothing to come back to
+	}
 	if p, watched := c.host.Page().(*progress); !watched || p.name != s.Name {
 		c.follow(s.Name)
 	}

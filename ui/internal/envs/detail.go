@@ -41,7 +41,7 @@ func (d *detail) View(width, height int) paint.Block {
 	if e == nil {
 		return vanished(d.name, width, height)
 	}
-	body := d.scroll.View(d.describe(e, width-paint.Inset), height-2)
+	body := d.scroll.View(d.describe(e, width-paint.Inset, height-2), height-2)
 	return paint.Box{Title: heading(e), Note: paint.Muted.Text(e.ID), FootNote: d.scroll.Position()}.Draw(body, width, height)
 }
 
@@ -51,14 +51,18 @@ func vanished(name string, width, height int) paint.Block {
 }
 
 // describe puts what is wrong first, then the facts, the machines and the network.
-func (c controls) describe(e *fleet.Entry, width int) paint.Block {
+func (c controls) describe(e *fleet.Entry, width, height int) paint.Block {
 	section := func(title string, rows paint.Block) paint.Block {
 		if len(rows) == 0 {
 			return nil
 		}
 		return paint.Stack(paint.Block{paint.Rule(paint.Muted.Text(title))}, rows)
 	}
-	return paint.Stack(paint.Paragraphs(c.trouble(e, width), c.facts(e, width)), section("Machines", nodeTable(e.Nodes, width)), section("Network", networkTable(e, width)))
+	parts := []paint.Block{c.trouble(e, width), c.facts(e, width), section("Machines", nodeTable(e.Nodes, width)), section("Network", networkTable(e, width))}
+	if airy := paint.Paragraphs(parts...); len(airy) < height {
+		return paint.Stack(paint.Block{nil}, airy)
+	}
+	return paint.Stack(parts...)
 }
 
 func (c controls) trouble(e *fleet.Entry, width int) (block paint.Block) {

@@ -108,7 +108,7 @@ func (l *List) View(width, height int) paint.Block {
 	}
 	page := box.Draw(body, width, listHeight)
 	if rest, inner := height-listHeight, width-paint.Inset; rest > 0 {
-		preview, box := l.describe(e, inner), paint.Box{Title: heading(e)}
+		preview, box := l.describe(e, inner, rest-2), paint.Box{Title: heading(e)}
 		if len(preview) > rest-2 {
 			box.FootNote = paint.Join(widget.Title(l.host.Key(keymap.Confirm)), paint.Muted.Text(" for more"))
 		}
@@ -186,7 +186,7 @@ func columns() []widget.Column[*fleet.Entry] {
 		{Title: "MACHINES", Shrink: 10, Spare: 2, Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(machines(&e.Record)) }},
 		{Title: "AGE", Right: true, Spare: 5, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(widget.Age(e.Created)) }},
 		{Title: "TTL", Right: true, Spare: 3, Cell: func(e *fleet.Entry) paint.Line { return timeLeft(&e.Record) }},
-		{Title: "$/H", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, e.PerHour(now)) }},
+		{Title: "$/h", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, e.PerHour(now)) }},
 		{Title: "SO FAR", Right: true, Spare: 6, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Muted, e.SoFar(now)) }},
 		{Title: "ADDRESS", Spare: 7, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(address(&e.Record)) }},
 	}

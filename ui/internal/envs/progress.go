@@ -47,31 +47,36 @@ func (p *progress) View(width, height int) paint.Block {
 	if e == nil {
 		return vanished(p.name, width, height)
 	}
+	const roomyHeight = 28
 	inner := width - paint.Inset
-	tasks, cards := removalTasks(e), paint.Block(nil)
+	var gap, cards paint.Block
+	if height >= roomyHeight {
+		gap = paint.Block{nil}
+	}
 	if e.Goal != record.Down || e.Op != nil && e.Op.Verb.Builds() && len(e.Refusals) > 0 {
 		cards = widget.ZoneCards(&e.Plan, inner, func(zone string) widget.Card { return zoneCard(e, zone) })
 	}
-	top := paint.Stack(cards, p.news(e, inner))
-	if height > 30 {
-		top = paint.Stack(paint.Block{nil}, paint.Paragraphs(cards, p.news(e, inner)))
-	}
-	done, total := tally(tasks)
+	story := paint.Stack(cards, p.news(e, inner), gap, paint.Block{paint.Rule(nil)})
+	tasks := removalTasks(e)
 	if e.Goal != record.Down {
-		done, total = tally(buildTasks(e, true))
-		if tasks = buildTasks(e, true); len(top)+len(tasks)+4 > height {
-			tasks = buildTasks(e, false)
-		}
+		tasks = buildTasks(e, true)
 	}
-	body := paint.Stack(top, paint.Block{paint.Rule(nil)}, taskRows(tasks, inner))
-	if waiting := slices.IndexFunc(tasks, func(t task) bool { return t.state == running }); !p.steered {
-		p.scroll.Reveal(len(top)+waiting+2, height-3)
+	top := paint.Stack(gap, paint.Block{meter(e, tasks, inner)}, gap)
+	room := height - 2 - len(top)
+	if e.Goal != record.Down && (gap == nil || len(story)+len(tasks) > room) {
+		tasks = buildTasks(e, false)
 	}
-	body = paint.Stack(paint.Block{meter(e, done, total, inner)}, p.scroll.View(body, height-3))
+	if active := slices.IndexFunc(tasks, func(t task) bool { return t.state == running }); !p.steered && active >= 0 {
+		p.scroll.Reveal(len(story)+active, room)
+	} else if !p.steered {
+		p.scroll.Reveal(0, room)
+	}
+	body := paint.Stack(top, p.scroll.View(paint.Stack(story, taskRows(tasks, inner)), room))
 	return paint.Box{Title: heading(e), Note: paint.Muted.Text(where(&e.Record)), FootNote: p.scroll.Position()}.Draw(body, width, height)
 }
 
-func meter(e *fleet.Entry, done, total, width int) paint.Line {
+func meter(e *fleet.Entry, tasks []task, width int) paint.Line {
+	done, total := tally(tasks)
 	tone, _ := look(e.Status)
 	switch {
 	case e.Busy():
@@ -84,7 +89,10 @@ func meter(e *fleet.Entry, done, total, width int) paint.Line {
 		took := int(elapsed(e.Op.Started, e.Op.Ended).Seconds())
 		clock = (paint.Plain | paint.Bold).Textf("  %d:%02d", took/60, took%60)
 	}
-	figures := paint.Join(paint.Muted.Textf("  %d of %d", done, total), clock)
+	figures := clock
+	if total > 0 {
+		figures = paint.Join(paint.Muted.Textf("  %d of %d", done, total), clock)
+	}
 	return paint.Join(widget.Bar(tone, done, total, width-figures.Width()), figures)
 }
 
@@ -144,13 +152,13 @@ func zoneCard(e *fleet.Entry, zone string) widget.Card {
 	}
 	switch {
 	case len(launching) > 0 && finished:
-		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Detail: widget.Machines(launching)}
+		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Types: launching}
 	case len(launching) > 0 && e.Busy():
-		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Detail: widget.Machines(launching)}
+		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Types: launching}
 	case len(launching) > 0:
-		return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("!"), Verdict: "unfinished", Detail: widget.Machines(launching)}
+		return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("!"), Verdict: "unfinished", Types: launching}
 	case len(refused) > 0:
-		return widget.Card{Tone: paint.Bad, Sign: paint.Bad.Text("✗"), Verdict: "no capacity", Detail: widget.Machines(refused)}
+		return widget.Card{Tone: paint.Bad, Sign: paint.Bad.Text("✗"), Verdict: "no capacity", Types: refused}
 	}
 	card := widget.Standby(&e.Plan)
 	if !e.Busy() && !slices.Contains(e.Zones, zone) {

@@ -70,7 +70,7 @@ func launchTasks(e *fleet.Entry, step record.Step, whole task) (tasks []task) {
 	}
 	if slot := step.Launch.Slot; len(tasks) == 0 {
 		if whole.note == "" && slot.Type != "" {
-			whole.note = fmt.Sprintf("%d × %s in %s", step.Launch.Count, slot.Type, text.ShortZone(slot.Zone))
+			whole.note = fmt.Sprintf("%d × %s", step.Launch.Count, slot.Type)
 		}
 		return []task{whole}
 	}
@@ -92,18 +92,16 @@ func tally(tasks []task) (finished, total int) {
 }
 
 func taskRows(tasks []task, width int) paint.Block {
-	// The least widths keep the columns still while the IDs arrive.
-	const labelWidth, idWidth, timeWidth = 21, 24, 5
-	atLeast := func(l paint.Line, width int) paint.Line { return l.Left(max(l.Width(), width)) }
+	const labelWidth, idWidth, timeWidth, noteWidth = 23, 24, 5, 18
 	return widget.NewTable([]widget.Column[task]{
-		{Shrink: labelWidth, Cell: func(t task) paint.Line { return atLeast(t.title(), labelWidth+2) }},
-		{Cell: func(t task) paint.Line { return atLeast(paint.Muted.Text(t.id), idWidth) }},
-		{Right: true, Cell: func(t task) paint.Line { return paint.Muted.Text(t.took()).Right(timeWidth) }},
-		{Shrink: 1, Cell: func(t task) paint.Line {
+		{Least: labelWidth, Cell: task.title},
+		{Least: idWidth, Cell: func(t task) paint.Line { return paint.Muted.Text(t.id) }},
+		{Least: timeWidth, Right: true, Cell: func(t task) paint.Line { return paint.Muted.Text(t.took()) }},
+		{Least: noteWidth, Shrink: 1, Cell: func(t task) paint.Line {
 			if t.state == failed {
 				return paint.Bad.Text(t.note)
 			}
-			return atLeast(paint.Plain.Text(t.note), labelWidth)
+			return paint.Plain.Text(t.note)
 		}},
 	}, tasks, width).Rows(tasks)
 }

@@ -20,18 +20,19 @@ func (f *Fleet) Running() []*Entry {
 func (f *Fleet) Finish(w io.Writer) error {
 	running := f.Running()
 	for _, e := range running {
-		switch e.Op.Verb {
-		case Creating, Resuming:
+		if e.Op.Verb.Builds() {
 			e.Op.Cancel()
-			fmt.Fprintf(w, "Stopping the create of %s, and waiting for its rollback...\n", e.Name)
-		default:
-			fmt.Fprintf(w, "Waiting for %s to finish %s...\n", e.Name, e.Op.Verb)
+			fmt.Fprintf(w, "Stopped %s %s. Waiting for the rollback...\n", e.Op.Verb, e.Name)
+		} else {
+			fmt.Fprintf(w, "Still %s %s. Waiting for that to finish...\n", e.Op.Verb, e.Name)
 		}
 	}
 	var errs []error
 	for _, e := range running {
 		if <-e.Op.done; e.Op.result != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", e.Name, e.Op.result))
+		} else if e.Op.Verb.Builds() {
+			fmt.Fprintf(w, "%s was already ready, so it is kept.\n", e.Name)
 		}
 	}
 	// The first outcome becomes the exit code, and resources that remain matter most.

@@ -40,9 +40,9 @@ type Fleet struct {
 	entries []*Entry
 }
 
-// New returns a fleet that is empty until it is reloaded.
+// New returns a fleet that is empty until it is reloaded. Its first comparison with AWS waits for Refresh.
 func New(host screen.Host) *Fleet {
-	return &Fleet{host: host, ops: map[string]*Operation{}, drift: drift{failures: map[string]error{}}}
+	return &Fleet{host: host, ops: map[string]*Operation{}, drift: drift{checked: time.Now(), failures: map[string]error{}}}
 }
 
 // Entries lists the environments by name. A create that failed stays until it is dismissed.

@@ -36,7 +36,32 @@ func (m *Screen) detail(t *placement.InstanceType, width int) paint.Block {
 	for _, z := range m.matrix().Zones {
 		zones = append(zones, m.zoneInWords(t.Name, z, width)...)
 	}
-	return paint.Paragraphs(facts, zones)
+	return paint.Paragraphs(facts, zones, m.bargains(t, width))
+}
+
+// bargains lists the cheapest types that cost less than t, and are no smaller in any way.
+func (m *Screen) bargains(t *placement.InstanceType, width int) paint.Block {
+	const most = 5
+	prices, wanted := m.prices.Value, t.Accelerator
+	var found []*placement.InstanceType
+	for i := range m.sorted {
+		o := &m.sorted[i]
+		enough := o.Architecture == t.Architecture && o.VCPUs >= t.VCPUs && o.MemoryMiB >= t.MemoryMiB && o.Burstable == t.Burstable &&
+			o.Accelerator.Kind == wanted.Kind && o.Accelerator.Count >= wanted.Count && o.Accelerator.MemoryGB() >= wanted.MemoryGB()
+		if enough && prices[o.Name] > 0 && prices[o.Name] < prices[t.Name] {
+			found = append(found, o)
+		}
+	}
+	if len(found) == 0 {
+		return nil
+	}
+	slices.SortStableFunc(found, func(a, b *placement.InstanceType) int { return cmp.Compare(prices[a.Name], prices[b.Name]) })
+	block := paint.Block{paint.Rule(paint.Muted.Text("As big, for less"))}
+	for _, o := range found[:min(len(found), most)] {
+		name := paint.Join(paint.Plain.Text(o.Name).Left(max(len(o.Name)+1, leastNameWidth)), paint.Accent.Text(o.Accelerator.Model))
+		block = append(block, paint.Spread(name, paint.Good.Text(text.Dollars(prices.Of(o.Name))), width))
+	}
+	return block
 }
 
 func acceleratorLabel(a placement.Accelerator) string {
@@ -62,17 +87,19 @@ func diskInWords(t *placement.InstanceType) string {
 	if t.LocalStorageGB == 0 {
 		return "EBS only"
 	}
-	return fmt.Sprintf("%s GB local %s, and EBS", widget.Thousands(t.LocalStorageGB), strings.ToUpper(cmp.Or(t.LocalStorageType, "disk")))
+	return fmt.Sprintf("%s GB local %s", widget.Thousands(t.LocalStorageGB), strings.ToUpper(cmp.Or(t.LocalStorageType, "disk")))
 }
 
 func (m *Screen) priceInWords(name string) string {
 	price := m.prices.Value.Of(name)
-	if price == nil {
+	if price == nil && m.prices.Loading {
+		return "…"
+	} else if price == nil {
 		return "unknown"
 	}
-	words := fmt.Sprintf("%s an hour, %s a day", text.Dollars(price), text.Dollars(new(*price*24)))
+	words := fmt.Sprintf("%s an hour\n%s a day", text.Dollars(price), text.Dollars(new(*price*24)))
 	if m.host.Session().Demo {
-		words += "\n(made up for the demo)"
+		words += " (made up)"
 	}
 	return words
 }
@@ -91,6 +118,7 @@ func traits(t *placement.InstanceType) (words []string) {
 }
 
 func (m *Screen) zoneInWords(name string, z placement.Zone, width int) paint.Block {
+	const zoneLabelWidth = 14
 	slot := placement.Slot{Zone: z.Name, Type: name}
 	mark, tone, words := offeredMark, paint.Plain, "offered"
 	switch refusal, refused := m.refusal(slot); {
@@ -99,9 +127,9 @@ func (m *Screen) zoneInWords(name string, z placement.Zone, width int) paint.Blo
 	case !m.matrix().Offered(name, z.Name):
 		mark, tone, words = notOfferedMark, paint.Muted, "not offered"
 	case !z.Standard():
-		mark, tone, words = offeredMark.In(paint.Muted), paint.Muted, "offered, but a Local Zone"
+		mark, tone, words = offeredMark.In(paint.Muted), paint.Muted, "offered; Local Zone"
 	case !z.Usable():
-		mark, tone, words = offeredMark.In(paint.Muted), paint.Warn, "offered, but "+string(z.State)
+		mark, tone, words = offeredMark.In(paint.Muted), paint.Warn, "offered; "+string(z.State)
 	case refused:
 		mark, tone, words = paint.Bad.Text("!"), paint.Bad, "no capacity "+widget.Ago(refusal.At)
 	}
@@ -111,7 +139,10 @@ func (m *Screen) zoneInWords(name string, z placement.Zone, width int) paint.Blo
 	if free, held := m.reserved(slot); held {
 		words += fmt.Sprintf(", %d reserved", free)
 	}
-	label := paint.Join(mark, paint.Space(1), paint.Plain.Text(text.ShortZone(z.Name)), paint.Space(1))
-	label = label.Left(max(label.Width(), 11))
+	label := paint.Join(mark, paint.Plain.Textf(" %s ", text.ShortZone(z.Name)))
+	if z.Standard() {
+		label = paint.Join(label, paint.Muted.Text(z.ID+" "))
+	}
+	label = paint.Join(label.Left(max(label.Width(), zoneLabelWidth)), paint.Space(1))
 	return paint.Hang(label, tone.Wrap(words, width-label.Width()))
 }

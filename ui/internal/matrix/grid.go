@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/placement"
-	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -18,7 +17,7 @@ var (
 	divider    = paint.Faint.Text("┊")
 )
 
-// grid draws the headings, the types, and under them the chosen pools with their sum: the zones that qualify.
+// grid draws the headings, the types and the tray.
 func (m *Screen) grid(width, height int) paint.Block {
 	l := newLayout(m.matrix().Zones, m.column(), m.lens.cellWidth(), width)
 	head, tray := m.headings(l), m.tray(l, max(height/5, 1))
@@ -58,7 +57,12 @@ func (m *Screen) headings(l layout) paint.Block {
 		paint.Join(title("TYPE", placement.ByName).Left(l.name), title("ACCELERATOR", placement.ByAccelerator)).Left(l.label),
 		title("vCPU", placement.ByVCPU).Right(l.vcpu), title("GiB", placement.ByMemory).Right(l.memory), title("$/h", placement.ByPrice).Right(l.price),
 		l.cells(m.zoneName))
-	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(zoneID))
+	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(func(c zoneColumn) paint.Line {
+		if c.cursor {
+			return zoneID(c).Centre(c.width).With(paint.Selected)
+		}
+		return zoneID(c)
+	}))
 	return paint.Block{names, ids}
 }
 
@@ -73,6 +77,9 @@ func (m *Screen) zoneName(c zoneColumn) paint.Line {
 	case !c.Usable():
 		tone = paint.Muted
 	}
+	if c.cursor {
+		return tone.Text(name).Centre(c.width).With(paint.Selected)
+	}
 	return tone.Text(name)
 }
 
@@ -84,7 +91,7 @@ func zoneID(c zoneColumn) paint.Line {
 		return paint.Muted.Text("wavelength")
 	case !c.Usable():
 		return paint.Bad.Text(string(c.State))
-	case len(c.ID) < c.width:
+	case len(c.ID)+2 <= c.width:
 		return paint.Muted.Text(c.ID)
 	}
 	return paint.Muted.Text(c.ID[strings.LastIndex(c.ID, "-")+1:])
@@ -96,9 +103,9 @@ func (m *Screen) hiddenZones(l layout) paint.Line {
 		before = paint.Muted.Text("← " + text.Count(l.before, "zone"))
 	}
 	if zones := m.matrix().Zones; l.after > 0 && zones[len(zones)-l.after].Standard() {
-		after = paint.Muted.Text(text.Count(l.after, "more zone") + " →")
+		after = paint.Muted.Text(text.Count(l.after, "more zone") + " → ")
 	} else if l.after > 0 {
-		after = paint.Faint.Text(text.Count(l.after, "Local Zone") + " →")
+		after = paint.Faint.Text(text.Count(l.after, "Local Zone") + " → ")
 	}
 	return paint.Dotted(before, after)
 }
@@ -109,7 +116,8 @@ func (m *Screen) row(l layout, t *placement.InstanceType, chosen, selected bool)
 		mark, label = chosenMark, label.In(paint.Chosen|paint.Bold)
 	}
 	if t.Accelerator.Present() {
-		label = paint.Join(label.Left(max(l.name, len(t.Name)+1)), accelerator(t.Accelerator))
+		label = label.Left(max(l.name, len(t.Name)+1))
+		label = paint.Join(label, accelerator(t.Accelerator, l.label-label.Width()))
 	}
 	price := missing(m.prices.Loading)
 	if dollars, known := m.prices.Value[t.Name]; known {
@@ -126,72 +134,12 @@ func (m *Screen) row(l layout, t *placement.InstanceType, chosen, selected bool)
 		}))
 }
 
-// accelerator lets the model stand out from its count and memory.
-func accelerator(a placement.Accelerator) paint.Line {
+// accelerator lets the model stand out from its count and memory, which are the last to be cut.
+func accelerator(a placement.Accelerator, width int) paint.Line {
+	const leastModel = 4
 	count, memory, _ := strings.Cut(a.String(), " "+a.Model+" ")
-	return paint.Join(paint.Muted.Text(count+" "), paint.Accent.Text(a.Model), paint.Muted.Text(" "+memory))
-}
-
-func (m *Screen) tray(l layout, mostPools int) paint.Block {
-	var title paint.Line
-	var pools paint.Block
-	if demands := m.verdict.demands; !m.draft.Empty() {
-		title = m.trayTitle()
-		for _, d := range demands[:min(len(demands), mostPools)] {
-			pools = append(pools, m.poolRow(l, d))
-		}
-		if hidden := len(demands) - len(pools); hidden > 0 {
-			title = paint.Dotted(title, paint.Muted.Textf("%d more not shown", hidden))
-		}
-	}
-	label := paint.Join(paint.Space(gutterWidth), paint.Muted.Text("qualifies").Left(l.label+l.figures()))
-	return paint.Stack(paint.Block{paint.Rule(title)}, pools, paint.Block{paint.Join(label, l.cells(m.qualifiesCell))})
-}
-
-func (m *Screen) trayTitle() paint.Line {
-	tone, name, rule := paint.Chosen|paint.Bold, "Chosen", ""
-	switch {
-	case m.draft.File != nil:
-		name, rule = m.draft.Name, "from the file"
-	case len(m.draft.Types) > 1 && m.draft.Alternatives:
-		rule = "any one will do"
-	case len(m.draft.Types) > 1:
-		rule = "all must be offered"
-	}
-	title := paint.Dotted(tone.Text(name), paint.Muted.Text(rule))
-	if m.draft.Strategy != spec.Single {
-		title = paint.Dotted(title, paint.Muted.Textf("strategy %s", m.draft.Strategy))
-	}
-	return title
-}
-
-func (m *Screen) poolRow(l layout, d placement.Demand) paint.Line {
-	label := paint.Plain.Text(text.Or(text.Few(d.Types, 2)))
-	if d.Count > 1 {
-		label = paint.Join(paint.Muted.Textf("%d × ", d.Count), label)
-	}
-	if m.draft.File != nil {
-		label = paint.Join(paint.Muted.Text(d.Pool+": "), label)
-	}
-	if d.Spot {
-		label = paint.Join(label, paint.Muted.Text(", spot"))
-	}
-	return paint.Join(paint.Space(1), chosenMark, label.Left(l.label+l.figures()), l.cells(func(c zoneColumn) paint.Line {
-		first := max(slices.IndexFunc(d.Types, func(name string) bool { return m.matrix().Offered(name, c.Name) }), 0)
-		return m.cell(d.Types[first], c.Zone, c.width)
-	}))
-}
-
-func (m *Screen) qualifiesCell(c zoneColumn) paint.Line {
-	switch {
-	case m.blind():
-		return unknownMark
-	case len(m.verdict.demands) == 0 || !c.Standard():
-		return noValueMark
-	case m.qualifies(c.Zone):
-		return (paint.Good | paint.Bold).Text("yes")
-	}
-	return paint.Bad.Text("no")
+	model := paint.Accent.Text(a.Model).Clip(max(width-len(count)-len(memory)-2, leastModel))
+	return paint.Join(paint.Muted.Text(count+" "), model, paint.Muted.Text(" "+memory))
 }
 
 func (m *Screen) noRows(width int) paint.Block {

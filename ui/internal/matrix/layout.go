@@ -10,11 +10,13 @@ const (
 	gutterWidth = 3 // the cursor's mark and the chosen mark
 	vcpuWidth   = 5
 	memoryWidth = 6
-	priceWidth  = 8
+	priceWidth  = 7
+	easyCell    = 7
 	widestCell  = 10
 
 	// The name and the accelerator share a stretch, since the longest names have no accelerator.
 	leastNameWidth, leastLabelWidth = 15, 32
+	easyLabelWidth                  = 35
 	roomyNameWidth, roomyLabelWidth = 19, 43
 )
 
@@ -59,9 +61,17 @@ func newLayout(zones []placement.Zone, cursor, leastCell, width int) layout {
 	}
 	l.price, l.vcpu, l.memory = take(priceWidth), take(vcpuWidth), take(memoryWidth)
 	cell := leastCell
-	for cell < widestCell && take(standard) > 0 {
-		cell++
+	widen := func(limit int) {
+		for cell < limit && take(standard) > 0 {
+			cell++
+		}
 	}
+	widen(easyCell)
+	if standard < len(zones) {
+		take(widestCell + 1) // the first Local Zone, so that they are seen to be there
+	}
+	l.label += take(min(max(spare, 0), easyLabelWidth-l.label))
+	widen(widestCell)
 	if take(roomyLabelWidth-l.label) > 0 {
 		l.name, l.label = roomyNameWidth, roomyLabelWidth
 	}

@@ -115,7 +115,7 @@ func (m *Screen) refusal(slot placement.Slot) (latest placement.Refusal, found b
 }
 
 func refusedMark(r placement.Refusal, width int) paint.Line {
-	age := fmt.Sprintf("%dm", int(time.Since(r.At).Minutes()))
+	age := fmt.Sprintf("%dm", max(int(time.Since(r.At).Minutes()), 1))
 	if width > len(age)+3 {
 		age = " " + age
 	}

@@ -38,7 +38,7 @@ func (m *Screen) pane(width, height int) paint.Block {
 		return paint.Box{}.Draw(nil, width, height)
 	}
 	inner := width - paint.Inset
-	return paint.Box{Title: widget.Title(t.Name)}.Draw(m.detail(t, inner).Clip(inner, height-2), width, height)
+	return paint.Box{Title: widget.Title(t.Name)}.Draw(paint.Stack(paint.Block{nil}, m.detail(t, inner)).Clip(inner, height-2), width, height)
 }
 
 func (m *Screen) title(width int) paint.Line {
@@ -84,7 +84,7 @@ func (m *Screen) note(width int) paint.Block {
 	case m.catalogue.Err != nil:
 		return widget.Marked(paint.Warn, "!", "Could not refresh: "+brief(m.catalogue.Err), width)
 	case m.blind():
-		return widget.Marked(paint.Warn, "?", "AWS will choose the zone: "+brief(m.catalogue.Value.Denied), width)
+		return widget.Marked(paint.Warn, "?", "AWS will choose, as "+brief(m.catalogue.Value.Denied), width)
 	case lensNote != nil:
 		return lensNote
 	case m.verdict.err != nil:

@@ -103,7 +103,14 @@ func (m *Model) quit() tea.Cmd {
 		return tea.Quit
 	}
 	doing := make([]string, len(running))
-	finish := widget.Option{Name: "Finish, then quit", Note: "waits outside this screen", Pick: func() tea.Cmd { return tea.Quit }}
+	finish := widget.Option{Name: "Finish, then quit", Note: "waits outside this screen", Pick: func() tea.Cmd {
+		for _, e := range running {
+			if e.Op.Verb.Builds() && !e.Op.Running() && e.Op.Err == nil {
+				return m.Warn("%s became ready meanwhile, so it is not rolled back.", e.Name)
+			}
+		}
+		return tea.Quit
+	}}
 	for i, e := range running {
 		if doing[i] = fmt.Sprintf("%s %s", e.Op.Verb, e.Name); e.Op.Verb.Builds() {
 			finish.Name, finish.Note = "Roll back and quit", "removes what is half made"

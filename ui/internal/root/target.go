@@ -33,7 +33,10 @@ func (m *Model) connect() tea.Cmd {
 func (m *Model) identify() tea.Cmd {
 	s := m.session
 	return m.identity.Ask(func() (cloud.Identity, error) { return s.Engine.Identity(s.Context, s.Target) }, func() tea.Cmd {
-		m.session.Account = m.identity.Value.Account
+		if account := m.identity.Value.Account; account == "" || account != m.session.Account {
+			m.session.Account = account
+			return m.fleet.Refresh() // only now is it known which profile reaches each environment
+		}
 		return nil
 	})
 }

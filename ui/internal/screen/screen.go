@@ -94,7 +94,7 @@ type Session struct {
 // ProfileFor is the profile with which to reach an environment in the account.
 // Left empty, it makes the engine try the one on the record.
 func (s Session) ProfileFor(account string) string {
-	if s.Account != "" && account != s.Account {
+	if account != s.Account {
 		return ""
 	}
 	return s.Target.Profile

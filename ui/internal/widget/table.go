@@ -11,6 +11,8 @@ type Column[T any] struct {
 	Spare int
 	// Shrink, if set, is the width that the column can be cut to before any column goes.
 	Shrink int
+	// Least is a width to keep in reserve, so that the columns hold still while their cells fill in.
+	Least int
 }
 
 // Table lines up the cells of some items in a given width.
@@ -25,6 +27,7 @@ func NewTable[T any](columns []Column[T], items []T, width int) Table[T] {
 	const leastGap, mostGap = 2, 4
 	t := Table[T]{columns: columns, widths: make([]int, len(columns)), gap: leastGap}
 	for i, c := range columns {
+		t.widths[i] = c.Least
 		for _, item := range items {
 			t.widths[i] = max(t.widths[i], c.Cell(item).Width())
 		}

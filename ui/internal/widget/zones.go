@@ -13,20 +13,21 @@ import (
 
 // Card is what there is to say about one zone.
 type Card struct {
-	Tone            paint.Style
-	Sign            paint.Line
-	Verdict, Detail string
+	Tone    paint.Style
+	Sign    paint.Line
+	Verdict string
+	Types   []string // one for each machine
 }
 
 // ZoneCards draws a row of cards, one for each of a plan's standard zones. The caller describes those that the plan may use.
 func ZoneCards(plan *record.Plan, width int, describe func(zone string) Card) paint.Block {
-	const widest, narrowest, rows = 30, 10, 2
+	const narrowest = 10
 	zones := slices.Concat(plan.Choice.Allowed, slices.Collect(maps.Keys(plan.Unqualified)))
 	slices.Sort(zones)
 	if len(zones) == 0 || plan.ZoneLeftToAWS || width/len(zones) < narrowest {
 		return nil
 	}
-	each := min(width/len(zones), widest)
+	each, rows := width/len(zones), 1+min(max(len(plan.Pools), 1), 2)
 	cards := make([]paint.Block, len(zones))
 	for i, zone := range zones {
 		card := Card{Tone: paint.Faint, Sign: paint.Faint.Text("·"), Verdict: plan.Unqualified[zone]}
@@ -45,8 +46,11 @@ func ZoneCards(plan *record.Plan, width int, describe func(zone string) Card) pa
 			ink = paint.Muted
 		}
 		box.Title = paint.Join(card.Sign, (ink | paint.Bold).Text(" "+name))
-		body := append(ink.Wrap(card.Verdict, inner), paint.Muted.Text(card.Detail))
-		cards[i] = box.Draw(body, each, rows+2)
+		body := ink.Wrap(card.Verdict, inner)
+		for _, machines := range countTypes(card.Types) {
+			body = append(body, paint.Muted.Text(machines))
+		}
+		cards[i] = box.Draw(body.Clip(inner, rows), each, rows+2)
 	}
 	return paint.Beside(cards...)
 }
@@ -61,7 +65,9 @@ func Standby(plan *record.Plan) Card {
 }
 
 // Machines counts types, as in "2 × g5.xlarge, m5.large".
-func Machines(types []string) string {
+func Machines(types []string) string { return strings.Join(countTypes(types), ", ") }
+
+func countTypes(types []string) []string {
 	counts := map[string]int{}
 	var names []string
 	for _, name := range types {
@@ -74,5 +80,5 @@ func Machines(types []string) string {
 			names[i] = Thousands(counts[name]) + " × " + name
 		}
 	}
-	return strings.Join(names, ", ")
+	return names
 }

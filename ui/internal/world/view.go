@@ -14,7 +14,7 @@ import (
 
 var (
 	fitsMark = paint.Good.Text("✓")
-	someMark = paint.Warn.Text("~")
+	someMark = paint.Muted.Text("~")
 	noneMark = paint.Faint.Text("·")
 )
 
@@ -80,9 +80,8 @@ func (p *page) legend() paint.Line {
 }
 
 func (p *page) columns() []widget.Column[*region] {
-	const zonesWidth, verdictWidth = 6*4 - 2, 16 // fixed, so that nothing shifts as the answers arrive
 	here := p.host.Session().Target.Region
-	return []widget.Column[*region]{
+	columns := []widget.Column[*region]{
 		{Title: "REGION", Cell: func(r *region) paint.Line {
 			switch {
 			case r.Name == here:
@@ -90,31 +89,39 @@ func (p *page) columns() []widget.Column[*region] {
 			case len(r.fitting(p.demands)) == 0:
 				return paint.Muted.Text(r.Name)
 			}
-			return paint.Plain.Text(r.Name)
+			return (paint.Plain | paint.Bold).Text(r.Name)
 		}},
 		{Title: "PLACE", Spare: 1, Cell: func(r *region) paint.Line { return paint.Muted.Text(widget.Place(r.Name)) }},
-		{Title: "ZONES", Cell: func(r *region) paint.Line {
-			zones := p.zoneCells(r)
-			return zones.Left(max(zones.Width(), zonesWidth))
-		}},
-		{Title: "FITS IN", Cell: func(r *region) paint.Line { return p.verdict(r).Left(verdictWidth) }},
 	}
+	for _, letter := range p.letters() {
+		columns = append(columns, widget.Column[*region]{Title: letter, Cell: func(r *region) paint.Line { return p.cell(r, r.Name+letter) }})
+	}
+	return append(columns, widget.Column[*region]{Title: "FITS IN", Least: 22, Shrink: 14, Cell: p.verdict})
 }
 
-func (p *page) zoneCells(r *region) paint.Line {
-	var cells []paint.Line
-	for _, z := range r.zones() {
-		letter := strings.TrimPrefix(z.Name, r.Name)
-		switch n := r.pools(p.demands, z.Name); {
-		case n == 0 || !z.Usable():
-			cells = append(cells, paint.Join(paint.Faint.Text(letter), noneMark))
-		case n < len(p.demands):
-			cells = append(cells, paint.Join(paint.Muted.Text(letter), someMark))
-		default:
-			cells = append(cells, paint.Join((paint.Good|paint.Bold).Text(letter), fitsMark))
+// letters lists the endings of the zones' names: those that are usual, and any other that has been seen.
+func (p *page) letters() []string {
+	letters := strings.Split("abcdef", "")
+	for _, r := range p.regions.Items() {
+		for _, z := range r.zones() {
+			letters = append(letters, strings.TrimPrefix(z.Name, r.Name))
 		}
 	}
-	return paint.Separated(paint.Space(2), cells...)
+	slices.Sort(letters)
+	return slices.Compact(letters)
+}
+
+func (p *page) cell(r *region, zone string) paint.Line {
+	z, exists := r.matrix.Value.Zone(zone)
+	switch n := r.pools(p.demands, zone); {
+	case !exists:
+		return paint.Space(1)
+	case n == 0 || !z.Usable():
+		return noneMark
+	case n < len(p.demands):
+		return someMark
+	}
+	return fitsMark
 }
 
 func (p *page) verdict(r *region) paint.Line {
@@ -132,7 +139,7 @@ func (p *page) verdict(r *region) paint.Line {
 	case len(p.lacking(r)) == 0:
 		return paint.Warn.Text("no single zone")
 	}
-	return paint.Muted.Text("no zone")
+	return paint.Muted.Text("lacks " + text.And(p.lacking(r)))
 }
 
 // lacking names the pools that the region offers nowhere.
@@ -166,17 +173,18 @@ func (p *page) detail(r *region, width int) paint.Block {
 	if r.matrix.Err != nil {
 		return widget.Problem(r.matrix.Err, width)
 	}
-	const cell = 4
+	const nameWidth = 16
 	zones := r.zones()
+	if len(zones) == 0 {
+		return nil
+	}
+	cell := min(max((width-nameWidth)/len(zones), 4), 6)
 	row := func(label paint.Line, mark func(placement.Zone) paint.Line) paint.Line {
 		line := label.Left(width - cell*len(zones))
 		for _, z := range zones {
 			line = paint.Join(line, mark(z).Centre(cell))
 		}
 		return line
-	}
-	if len(zones) == 0 {
-		return nil
 	}
 	block := paint.Block{row(paint.Muted.Text("TYPE"), func(z placement.Zone) paint.Line { return (paint.Plain | paint.Bold).Text(text.ShortZone(z.Name)) })}
 	for _, name := range draft.TypesOf(p.demands) {

@@ -1,0 +1,72 @@
+package main
+
+import (
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/charmbracelet/x/vt"
+	"github.com/creack/pty"
+)
+
+// terminal runs a program on a pseudo-terminal, and keeps what its screen shows.
+type terminal struct {
+	cmd  *exec.Cmd
+	tty  *os.File
+	look look
+
+	mu     sync.Mutex
+	screen *vt.Emulator
+}
+
+func startTerminal(cmd *exec.Cmd, width, height int, look look) (*terminal, error) {
+	tty, err := pty.StartWithSize(cmd, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
+	if err != nil {
+		return nil, err
+	}
+	t := &terminal{cmd: cmd, tty: tty, look: look, screen: vt.NewEmulator(width, height)}
+	t.screen.SetDefaultBackgroundColor(look.background)
+	t.screen.SetBackgroundColor(look.background)
+	// Both copies end with an error when the program does.
+	go func() { _, _ = io.Copy(t, tty) }()
+	go func() { _, _ = io.Copy(tty, t.screen) }() // the answers to the program's queries
+	return t, nil
+}
+
+// Write takes the program's output.
+func (t *terminal) Write(p []byte) (int, error) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.screen.Write(p)
+}
+
+// press ignores a failed write, which the next await reports along with the screen.
+func (t *terminal) press(keys ...string) { _, _ = t.tty.WriteString(strings.Join(keys, "")) }
+
+// await returns a picture of the screen once it shows all the words.
+func (t *terminal) await(words []string) ([]byte, error) {
+	const patience, settle = 30 * time.Second, 400 * time.Millisecond
+	for deadline := time.Now().Add(patience); ; {
+		time.Sleep(settle)
+		t.mu.Lock()
+		shown, picture := t.screen.String(), draw(t.screen, t.look)
+		t.mu.Unlock()
+		if !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(shown, word) }) {
+			return picture, nil
+		}
+		if time.Now().After(deadline) {
+			return nil, fmt.Errorf("the screen never showed %q:\n%s", words, shown)
+		}
+	}
+}
+
+func (t *terminal) close() {
+	_ = t.cmd.Process.Kill()
+	_ = t.cmd.Wait()
+	t.tty.Close()
+}
