@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -27,6 +28,18 @@ func latestDeadline(resources []cloud.Resource) (latest time.Time) {
 	return latest
 }
 
+// clockTolerance is how far this computer's clock may be from AWS's when a deadline is set or judged by it.
+const clockTolerance = 2 * time.Minute
+
+// checkClockForDeadlines refuses a clock that would end machines early: they go by their own, which is right.
+func checkClockForDeadlines(identity cloud.Identity) error {
+	if identity.Skew.Abs() > clockTolerance {
+		return fmt.Errorf("this computer's clock is %s off from AWS's, so a ttl would end at the wrong time; set the clock",
+			text.Span(identity.Skew.Abs()))
+	}
+	return nil
+}
+
 func expiredError(rec *record.Record) error {
 	return fmt.Errorf("%s expired %s ago, so its machines would end themselves at once; nothing was changed\nGive it more time with: zonedeck extend %[1]s 1h\nOr remove it with: zonedeck delete %[1]s",
 		rec.Name, text.Span(time.Since(rec.Expires)))
@@ -41,6 +54,10 @@ func (e *Engine) Extend(ctx context.Context, profile, name string, more spec.Dur
 		}
 		from := rec.Expires
 		if rec.PastDeadline(time.Now()) {
+			identity, err := r.cloud.Identity(ctx)
+			if err := cmp.Or(err, checkClockForDeadlines(identity)); err != nil {
+				return err
+			}
 			from = time.Now()
 		}
 		if err := r.setDeadline(ctx, deadlineAfter(more, from)); err != nil {

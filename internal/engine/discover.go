@@ -216,12 +216,13 @@ func (e *Engine) Collect(ctx context.Context, profile string, f Found, observe O
 		}
 	}
 	var tagged *inventory
-	if _, _, err := e.connectTo(ctx, rec, profile, func(c Cloud) {
+	_, identity, err := e.connectTo(ctx, rec, profile, func(c Cloud) {
 		tagged = takeInventory(ctx, c, cloud.Query{Environment: f.ID}, []cloud.Kind{cloud.VPC, cloud.Instance})
-	}); err != nil {
+	})
+	if err != nil {
 		return f.Snapshot, err
 	}
-	if err := cmp.Or(tagged.errs...); err != nil {
+	if err := cmp.Or(checkClockForDeadlines(identity), cmp.Or(tagged.errs...)); err != nil {
 		return f.Snapshot, err
 	}
 	if deadline := latestDeadline(tagged.resources); deadline.After(time.Now()) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
-	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
@@ -48,7 +47,7 @@ func (e *Engine) Doctor(ctx context.Context, t Target) []Check {
 	address := start(ctx, c.CallerAddress)
 	permissions := checkPermissions(c.TryPermissions(ctx))
 	own, err := address.wait()
-	checks = append(checks, checkClock(identity.Skew), verdict("public address", err, Note, own.String()))
+	checks = append(checks, verdict("clock", checkClockForDeadlines(identity), Fail, "agrees with AWS's"), verdict("public address", err, Note, own.String()))
 	return append(append(checks, quotas.orZero()...), permissions...)
 }
 
@@ -57,17 +56,6 @@ func verdict(name string, err error, ifFailed Verdict, detail string) Check {
 		return Check{name, ifFailed, err.Error()}
 	}
 	return Check{name, Pass, detail}
-}
-
-func checkClock(skew time.Duration) Check {
-	off := "off by " + text.Span(skew.Abs()) + " from AWS's"
-	switch {
-	case skew.Abs() > 5*time.Minute:
-		return Check{"clock", Fail, off + ", which breaks signatures and deadlines; set it"}
-	case skew.Abs() > time.Minute:
-		return Check{"clock", Note, off + ", and so is every ttl; set it"}
-	}
-	return Check{"clock", Pass, "within a minute of AWS's"}
 }
 
 func checkQuotas(ctx context.Context, c Cloud) []Check {

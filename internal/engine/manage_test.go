@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"net/http"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,6 +12,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/provider"
 )
 
 func TestDrift(t *testing.T) {
@@ -46,6 +48,17 @@ func TestDrift(t *testing.T) {
 		r.fails(err, engine.Failed, "network")
 		equal(r, "status and age", s.Status == record.Ready && s.Observed.Equal(before.Observed), true)
 	})
+}
+
+// slowClock is an AWS whose clock is an hour and a half behind this computer's.
+type slowClock struct{ http.RoundTripper }
+
+func (s slowClock) RoundTrip(request *http.Request) (*http.Response, error) {
+	reply, err := s.RoundTripper.RoundTrip(request)
+	if err == nil {
+		reply.Header.Set("Date", time.Now().Add(-90*time.Minute).UTC().Format(http.TimeFormat))
+	}
+	return reply, err
 }
 
 func TestLiving(t *testing.T) {
@@ -90,6 +103,19 @@ func TestLiving(t *testing.T) {
 				equal(r, res.ID+" expires", res.Tags[cloud.TagExpires], want)
 			}
 		}
+	})
+	scenario(t, "a wrong clock sets and judges no deadline", ec2sim.Conditions{}, func(r rig) {
+		r.up("ttl: 1h\n" + pair)
+		time.Sleep(2 * time.Hour)
+		r.Connector = provider.Through(slowClock{r.aws}, region, nil)
+		_, err := r.plan("ttl: 1h\n" + gpu)
+		r.fails(err, engine.Refused, "clock is 1h30m off")
+		r.mustPlan(gpu)
+		discovery, err := r.Discover(r.ctx, engine.Target{}, false)
+		r.ok(err)
+		_, err = r.Collect(r.ctx, "", discovery.Expired(false)[0], nil)
+		r.fails(err, engine.Failed, "clock")
+		equal(r, "machines", len(r.aws.Instances()), 2)
 	})
 	scenario(t, "allow-me swaps only the caller's own rule", ec2sim.Conditions{}, func(r rig) {
 		group := new(r.up(gpu)).IDs(cloud.SecurityGroup)[0]

@@ -137,7 +137,7 @@ func (p *preflight) run() error {
 			p.prefetch(pool)
 		}
 	}
-	for _, check := range []func() error{p.resolvePools, p.choose, p.layOut, p.freezePools, finishKey, finishIngress, finishQuotas} {
+	for _, check := range []func() error{p.resolvePools, p.choose, p.checkClock, p.layOut, p.freezePools, finishKey, finishIngress, finishQuotas} {
 		if err := check(); err != nil {
 			return err
 		}
@@ -185,6 +185,13 @@ func (p *preflight) choose() (err error) {
 		}
 	}
 	return nil
+}
+
+func (p *preflight) checkClock() error {
+	if p.env.TTL == 0 {
+		return nil
+	}
+	return checkClockForDeadlines(p.plan.Identity)
 }
 
 func (p *preflight) noteUnqualified() {

@@ -109,7 +109,7 @@ func (p *preflight) warnOfTemplate(pool *pool) {
 		p.warn("pool %s: the environment's key replaces the launch template's; set ssh.keyName to keep that one", pool.Name)
 	}
 	if pool.template.Protected {
-		p.warn("pool %s: the launch template's termination protection is turned off, so that the machines can be deleted", pool.Name)
+		p.warn("pool %s: the launch template's termination or stop protection is turned off, so that the machines can be deleted", pool.Name)
 	}
 }
 
