@@ -43,6 +43,6 @@ func TestARaceForOneNameHasOneWinner(t *testing.T) {
 	if slices.Sort(codes); !slices.Equal(codes, []int{0, 2, 2, 2}) {
 		t.Errorf("exit codes are %v, want one 0 and the rest 2", codes)
 	}
-	r.wantStatus("lab", "ready")
+	r.wantLab("ready")
 	r.wantCount("vpc", 1)
 }

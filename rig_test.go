@@ -67,10 +67,11 @@ func (r *rig) statuses() map[string]string {
 	return statuses
 }
 
-func (r *rig) wantStatus(name, want string) {
+// wantLab checks the status of the environment named lab, which is empty if it is not listed.
+func (r *rig) wantLab(want string) {
 	r.t.Helper()
-	if got := r.statuses()[name]; got != want {
-		r.t.Fatalf("%s is %q, want %q", name, got, want)
+	if got := r.statuses()["lab"]; got != want {
+		r.t.Fatalf("lab is %q, want %q", got, want)
 	}
 }
 

@@ -30,7 +30,7 @@ func TestASignalRollsBack(t *testing.T) {
 		t.Run(s.String(), func(t *testing.T) {
 			r := newRig(t)
 			p := r.stuckCreate()
-			r.wantStatus("lab", "creating") // as another process sees it
+			r.wantLab("creating") // as another process sees it
 			p.signal(s)
 			p.exits(130)
 			r.wantNothingLeft()
@@ -55,7 +55,7 @@ func TestNohupOutlivesTheTerminal(t *testing.T) {
 func TestAReaderThatLeavesDoesNotStopACreate(t *testing.T) {
 	r := newRig(t)
 	r.run(createLab + " 2>&1 | true")
-	r.wantStatus("lab", "ready")
+	r.wantLab("ready")
 }
 
 func TestASecondSignalLeavesAtOnce(t *testing.T) {
@@ -71,7 +71,7 @@ func TestASecondSignalLeavesAtOnce(t *testing.T) {
 		p.says(res.ID)
 	}
 	r.wantCount("instance", 2)
-	r.wantStatus("lab", "interrupted")
+	r.wantLab("interrupted")
 
 	_, advice, _ := strings.Cut(p.stderr.String(), "Finish it with: ")
 	mend(r.sim)
@@ -93,15 +93,15 @@ func (r *rig) killedAt(action, line string) {
 func TestResumeFinishesWhatAKillCutShort(t *testing.T) {
 	r := newRig(t)
 	r.killedAt("RunInstances", createLab)
-	r.wantStatus("lab", "interrupted")
+	r.wantLab("interrupted")
 	r.run("zonedeck resume lab")
-	r.wantStatus("lab", "ready")
+	r.wantLab("ready")
 	r.wantCount("vpc", 1)
 	r.wantCount("instance", 2)
 
 	r.killedAt("DeleteSubnet", "zonedeck delete lab --yes")
-	r.wantStatus("lab", "interrupted")
+	r.wantLab("interrupted")
 	r.run("zonedeck resume lab")
-	r.wantStatus("lab", "")
+	r.wantLab("")
 	r.wantNothingLeft()
 }

@@ -43,7 +43,7 @@ func TestAJourneyThroughTheUI(t *testing.T) {
 	if len(machines) != 1 || machines[0].Zone != "us-west-2b" {
 		t.Fatalf("want one machine, in the pinned zone; there are %+v", machines)
 	}
-	r.wantStatus("lab", "ready")
+	r.wantLab("ready")
 
 	ui.press("1", "Instance types")
 	ui.press("2", "STATUS", "lab", "ready")
@@ -85,7 +85,7 @@ func TestCommandsAskOnATerminal(t *testing.T) {
 	answer(createLab, "Create lab? [y/N]", "y"+enter, 0)
 	answer("zonedeck forget lab", "Forget lab? [y/N]", "n"+enter, 1)
 	answer("zonedeck delete lab", "Delete lab (us-west-2; machines: 2 m5.large)", "n"+enter, 1)
-	r.wantStatus("lab", "ready")
+	r.wantLab("ready")
 	answer("zonedeck delete lab", "[y/N]", "yes"+enter, 0)
 	r.wantNothingLeft()
 }
