@@ -146,7 +146,7 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 	if rate := e.PerHour(now); rate == nil {
 		s.row("Cost", "unknown: the prices could not be read")
 	} else {
-		s.row("Cost", fmt.Sprintf("about %s an hour; so far %s", text.Dollars(rate), text.Dollars(e.SoFar(now))))
+		s.row("Cost", fmt.Sprintf("about %s an hour; so far %s", text.Dollars(rate), text.Bill(e.SoFar(now))))
 	}
 	if len(e.Nodes) == 0 {
 		return
@@ -183,5 +183,5 @@ func receipt(s *sheet, e engine.Snapshot) {
 	for _, res := range resources(e) {
 		s.row("", res.Kind.Label(), res.ID, "gone")
 	}
-	s.row(fmt.Sprintf("It lived %s. Estimated cost: %s.", text.Span(e.Ended.Sub(e.Created)), text.Dollars(e.SoFar(e.Ended))))
+	s.row(fmt.Sprintf("It lived %s. Estimated cost: %s.", text.Span(e.Ended.Sub(e.Created)), text.Bill(e.SoFar(e.Ended))))
 }

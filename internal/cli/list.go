@@ -65,7 +65,7 @@ func (p *Program) listTable(s *sheet, environments []engine.Snapshot) {
 		} else {
 			total += *rate
 		}
-		s.row(e.Name, string(e.Status), e.Region, shortZones(e), machines(e), text.Span(now.Sub(e.Created)), expiresIn(e), text.Dollars(rate), text.Dollars(e.SoFar(now)))
+		s.row(e.Name, string(e.Status), e.Region, shortZones(e), machines(e), text.Span(now.Sub(e.Created)), expiresIn(e), text.Dollars(rate), text.Bill(e.SoFar(now)))
 	}
 	switch line := "Total: about " + text.Dollars(&total) + " an hour"; unknown {
 	case 0:

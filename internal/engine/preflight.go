@@ -148,7 +148,7 @@ func (p *preflight) run() error {
 // prefetch starts the lookups that a pool of named types will need, before the catalogue has answered.
 func (p *preflight) prefetch(pool spec.Pool) {
 	spot := pool.CapacityType == spec.Spot
-	p.prices(pool.Name, pool.InstanceTypes, spot)
+	p.askPrices(pool.Name, pool.InstanceTypes, spot)
 	for _, name := range pool.InstanceTypes {
 		if quota, ok := placement.VCPUQuota(name, spot); ok {
 			p.limit(quota)

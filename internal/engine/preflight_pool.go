@@ -41,12 +41,11 @@ func (p *preflight) image(id string, os spec.OS, arch spec.Architecture) *future
 	return p.images[key]
 }
 
-// prices starts, at most once, the lookup of a pool's prices.
-func (p *preflight) prices(pool string, types []string, spot bool) *future[[]record.Price] {
+// askPrices starts, at most once, the lookup of a pool's prices.
+func (p *preflight) askPrices(pool string, types []string, spot bool) {
 	if p.pricing[pool] == nil {
 		p.pricing[pool] = p.engine.startPricing(p.ctx, p.cloud, types, spot)
 	}
-	return p.pricing[pool]
 }
 
 // freezePools settles all that a launch needs but its zone and type.
@@ -54,7 +53,7 @@ func (p *preflight) freezePools() error {
 	for _, pool := range p.pools {
 		types, _ := p.plan.Choice.Pool(pool.Name).Within(p.plan.Choice.Zones)
 		p.image(pool.Image, pool.OS, pool.Architecture)
-		p.prices(pool.Name, types, pool.spot())
+		p.askPrices(pool.Name, types, pool.spot())
 	}
 	for _, pool := range p.pools {
 		frozen, err := p.freeze(pool)

@@ -66,7 +66,7 @@ func TestTheReviewSaysWhatFollows(t *testing.T) {
 		words []string
 	}{
 		"defaults": {yaml: gpu, words: []string{
-			"If it is full: us-west-2b, then us-west-2c", "ubuntu-24.04 arm64", "64 GiB", "203.0.113.7/32", "until it is deleted", "no NVIDIA driver", "9996 of 10000 left",
+			"If it is full: us-west-2b, then us-west-2c", "ubuntu-24.04 arm64", "64 GiB", "203.0.113.7/32", "until it is deleted", "no NVIDIA driver", "leaving 9996 of 10000",
 		}},
 		"a ttl with NAT": {yaml: "ttl: 8h\ntags: {a/b: c}\npools: [{instanceTypes: [m5.large], private: true}]", words: []string{
 			"1 NAT gateway: about $0.05", "Any poweroff destroys", "NAT bills on", "left off the instances: a/b", "no way in",

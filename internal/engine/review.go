@@ -96,6 +96,9 @@ func (p *Plan) reviewPool(pool record.Pool) []ReviewLine {
 func (p *Plan) imageName(pool record.Pool) string {
 	i := slices.IndexFunc(p.Spec.Pools, func(wanted spec.Pool) bool { return wanted.Name == pool.Name })
 	if wanted := p.Spec.Pools[i]; wanted.Image == "" && (wanted.OS != "" || wanted.LaunchTemplate == nil) {
+		if wanted.OS == spec.GPU {
+			return fmt.Sprintf("Deep Learning Base %s", pool.Image.Architecture)
+		}
 		return fmt.Sprintf("%s %s", cmp.Or(wanted.OS, spec.DefaultOS), pool.Image.Architecture)
 	}
 	return pool.Image.Name
@@ -146,12 +149,12 @@ func (p *Plan) reviewCost() string {
 
 // String gives the need and the headroom that is left after it.
 func (u QuotaUse) String() string {
-	need := fmt.Sprintf("%d vCPUs of %s; ", u.Need, u.Name)
+	need := fmt.Sprintf("%s: takes %s", u.Class, text.Count(u.Need, "vCPU"))
 	switch {
 	case u.Limit == nil:
-		return need + "limit unknown"
+		return need + "; limit unknown"
 	case u.InUse == nil:
-		return need + fmt.Sprintf("limit %d, use unknown", *u.Limit)
+		return need + fmt.Sprintf("; limit %d, use unknown", *u.Limit)
 	}
-	return need + fmt.Sprintf("%d of %d left after", *u.Limit-*u.InUse-u.Need, *u.Limit)
+	return need + fmt.Sprintf(", leaving %d of %d", *u.Limit-*u.InUse-u.Need, *u.Limit)
 }

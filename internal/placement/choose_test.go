@@ -146,15 +146,16 @@ func TestCoverAgainstBruteForce(t *testing.T) {
 		}
 		return zones
 	}
-	sparse := func() uint { return random.UintN(16) & random.UintN(16) }
+	thin := func(mask uint) uint { return mask & random.UintN(16) }
+	sparse := func() uint { return thin(random.UintN(16)) }
 	feasibleCases := 0
 	for i := range 3000 {
 		m, request := testMatrix(nil), Request{Name: fmt.Sprint(i), Placement: spec.Placement{Strategy: spec.Cover, Count: 2 + random.IntN(3)}}
-		pins := sparse() & sparse()
+		pins := thin(thin(sparse()))
 		request.Placement.Zones = names(pins)
 		var reach []uint // by pool, where it could launch
 		for pool := range 1 + random.IntN(4) {
-			first, second, own := sparse(), sparse(), sparse()&sparse()
+			first, second, own := sparse(), sparse(), thin(thin(sparse()))
 			types := []string{fmt.Sprint("x", pool), fmt.Sprint("y", pool)}
 			m.Offerings[types[0]], m.Offerings[types[1]] = names(first), names(second)
 			request.Demands = append(request.Demands, Demand{Pool: types[0], Count: 1, Types: types, Pins: names(own)})

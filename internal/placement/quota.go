@@ -3,10 +3,14 @@ package placement
 import "strings"
 
 // Quota is one of the account's limits, as Service Quotas knows it.
-type Quota struct{ Service, Code, Name string }
+type Quota struct {
+	Service, Code, Name string
+	// Class is a vCPU quota's name in a few words.
+	Class string
+}
 
 // VPCQuota limits the VPCs in a region.
-var VPCQuota = Quota{"vpc", "L-F678F1CE", "VPCs per Region"}
+var VPCQuota = Quota{Service: "vpc", Code: "L-F678F1CE", Name: "VPCs per Region"}
 
 type quotaClass struct {
 	prefixes       []string
@@ -36,10 +40,11 @@ func VCPUQuota(instanceType string, spot bool) (Quota, bool) {
 			if !strings.HasPrefix(instanceType, prefix) {
 				continue
 			}
+			short, _, _ := strings.Cut(class.label, " (")
 			if spot {
-				return Quota{"ec2", class.spot, "All " + class.label + " Spot Instance Requests"}, class.spot != ""
+				return Quota{"ec2", class.spot, "All " + class.label + " Spot Instance Requests", short + " spot"}, class.spot != ""
 			}
-			return Quota{"ec2", class.onDemand, "Running On-Demand " + class.label + " instances"}, class.onDemand != ""
+			return Quota{"ec2", class.onDemand, "Running On-Demand " + class.label + " instances", short + " on-demand"}, class.onDemand != ""
 		}
 	}
 	return Quota{}, false

@@ -91,7 +91,7 @@ func TestDuration(t *testing.T) {
 func TestSuggest(t *testing.T) {
 	candidates := []string{"name", "os", "count", "instanceTypes", "g5.xlarge", "g5g.xlarge"}
 	for word, want := range map[string]string{
-		"nmae": "name", "INSTANCE_TYPE": "instanceTypes", "g5g.xlrage": "g5g.xlarge", "g5xlarge": "g5.xlarge",
+		"naem": "name", "INSTANCE_TYPE": "instanceTypes", "g5g.xlrage": "g5g.xlarge", "g5xlarge": "g5.xlarge",
 		"id": "", "colour": "", "": "", "banana.split": "",
 	} {
 		if got, ok := spec.Suggest(word, candidates); got != want || ok != (want != "") {

@@ -70,7 +70,7 @@ func Span(d time.Duration) string {
 	return fmt.Sprintf("%dd%dh", hours/24, hours%24)
 }
 
-// Dollars gives an amount of US dollars, or "unknown" for nil. Small amounts keep enough digits not to read as zero.
+// Dollars gives a price in US dollars, or "unknown" for nil. Small ones keep enough digits to be compared.
 func Dollars(amount *float64) string {
 	switch {
 	case amount == nil:
@@ -79,6 +79,17 @@ func Dollars(amount *float64) string {
 		return "<$0.0001"
 	case *amount > 0 && *amount < 0.1:
 		return fmt.Sprintf("$%.4f", *amount)
+	}
+	return fmt.Sprintf("$%.2f", *amount)
+}
+
+// Bill gives what has been spent, to the cent, or "unknown" for nil.
+func Bill(amount *float64) string {
+	switch {
+	case amount == nil:
+		return "unknown"
+	case *amount > 0 && *amount < 0.01:
+		return "<$0.01"
 	}
 	return fmt.Sprintf("$%.2f", *amount)
 }

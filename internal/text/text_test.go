@@ -16,6 +16,7 @@ func TestWording(t *testing.T) {
 		{Span(8 * time.Hour), "8h"}, {Span(185 * time.Minute), "3h05m"}, {Span(52 * time.Hour), "2d4h"},
 		{Dollars(nil), "unknown"}, {Dollars(new(0.0)), "$0.00"}, {Dollars(new(0.00001)), "<$0.0001"},
 		{Dollars(new(0.0104)), "$0.0104"}, {Dollars(new(98.32)), "$98.32"},
+		{Bill(nil), "unknown"}, {Bill(new(0.0)), "$0.00"}, {Bill(new(0.004)), "<$0.01"}, {Bill(new(0.0204)), "$0.02"},
 		{ShortZone("us-west-2a"), "2a"}, {ShortZone("us-gov-east-1b"), "1b"}, {ShortZone("us-west-2-lax-1a"), "lax-1a"}, {ShortZone("any"), "any"},
 	} {
 		if test[0] != test[1] {

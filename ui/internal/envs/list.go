@@ -147,11 +147,11 @@ func (l *List) totals() paint.Line {
 func Total(dollars float64, complete bool) string {
 	switch {
 	case complete:
-		return text.Dollars(&dollars)
-	case dollars == 0:
+		return text.Bill(&dollars)
+	case dollars < 0.01:
 		return "unknown"
 	}
-	return "over " + text.Dollars(&dollars)
+	return "over " + text.Bill(&dollars)
 }
 
 func (l *List) empty(loaded bool, err error, width int) paint.Block {
@@ -172,11 +172,11 @@ func (l *List) empty(loaded bool, err error, width int) paint.Block {
 
 func columns() []widget.Column[*fleet.Entry] {
 	now := time.Now()
-	cost := func(e *fleet.Entry, tone paint.Style, amount *float64) paint.Line {
+	cost := func(e *fleet.Entry, tone paint.Style, amount string) paint.Line {
 		if e.ID == "" {
 			return nil
 		}
-		return tone.Text(text.Dollars(amount))
+		return tone.Text(amount)
 	}
 	return []widget.Column[*fleet.Entry]{
 		{Title: "NAME", Shrink: 12, Cell: func(e *fleet.Entry) paint.Line { return (paint.Plain | paint.Bold).Text(e.Name) }},
@@ -186,8 +186,8 @@ func columns() []widget.Column[*fleet.Entry] {
 		{Title: "MACHINES", Shrink: 10, Spare: 2, Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(machines(&e.Record)) }},
 		{Title: "AGE", Right: true, Spare: 5, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(widget.Age(e.Created)) }},
 		{Title: "TTL", Right: true, Spare: 3, Cell: func(e *fleet.Entry) paint.Line { return timeLeft(&e.Record) }},
-		{Title: "$/h", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, e.PerHour(now)) }},
-		{Title: "SO FAR", Right: true, Spare: 6, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Muted, e.SoFar(now)) }},
+		{Title: "$/h", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, text.Dollars(e.PerHour(now))) }},
+		{Title: "SO FAR", Right: true, Spare: 6, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Muted, text.Bill(e.SoFar(now))) }},
 		{Title: "ADDRESS", Spare: 7, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(address(&e.Record)) }},
 	}
 }

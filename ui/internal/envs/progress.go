@@ -130,7 +130,7 @@ func (p *progress) news(e *fleet.Entry, width int) paint.Block {
 func receipt(e *fleet.Entry) string {
 	cost := "its cost is unknown"
 	if spent := e.SoFar(time.Now()); spent != nil {
-		cost = "cost about " + text.Dollars(spent)
+		cost = "estimated cost " + text.Bill(spent)
 	}
 	return fmt.Sprintf("Nothing is left in AWS. It lived %s, and %s.", text.Span(e.Ended.Sub(e.Created)), cost)
 }

@@ -28,7 +28,7 @@ func (m *Screen) detail(t *placement.InstanceType, width int) paint.Block {
 	add("Network", t.Network)
 	add("On-demand", m.priceInWords(t.Name))
 	if quota, ok := placement.VCPUQuota(t.Name, false); ok {
-		add("Quota", strings.TrimPrefix(quota.Name, "Running On-Demand "))
+		add("Quota", quota.Class)
 	}
 	add("Also", strings.Join(traits(t), ", "))
 
@@ -78,7 +78,7 @@ func acceleratorInWords(a placement.Accelerator) string {
 	case a.Count < 1:
 		return fmt.Sprintf("a %d GB slice of one %s %s", a.MemoryGB(), a.Maker, a.Model)
 	case a.Count == 1:
-		return fmt.Sprintf("one %s %s with %d GB", a.Maker, a.Model, a.MemoryGB())
+		return fmt.Sprintf("one %s %s, %d GB", a.Maker, a.Model, a.MemoryGB())
 	}
 	return fmt.Sprintf("%.0f × %s %s\n%d GB each, %.0f GB in all", a.Count, a.Maker, a.Model, a.MemoryGB(), a.Count*float64(a.MemoryGB()))
 }

@@ -36,14 +36,14 @@ func (m *Screen) grid(width, height int) paint.Block {
 
 // cells draws one row's zone columns.
 func (l *layout) cells(cell func(zoneColumn) paint.Line) paint.Line {
-	line := paint.Space(1)
+	parts := append(make([]paint.Line, 0, len(l.zones)+2), paint.Space(1))
 	for _, c := range l.zones {
 		if c.divided {
-			line = append(line, divider...)
+			parts = append(parts, divider)
 		}
-		line = append(line, cell(c).Centre(c.width)...)
+		parts = append(parts, cell(c).Centre(c.width))
 	}
-	return line
+	return paint.Join(parts...)
 }
 
 func (m *Screen) headings(l layout) paint.Block {
@@ -56,14 +56,18 @@ func (m *Screen) headings(l layout) paint.Block {
 	names := paint.Join(paint.Space(gutterWidth),
 		paint.Join(title("TYPE", placement.ByName).Left(l.name), title("ACCELERATOR", placement.ByAccelerator)).Left(l.label),
 		title("vCPU", placement.ByVCPU).Right(l.vcpu), title("GiB", placement.ByMemory).Right(l.memory), title("$/h", placement.ByPrice).Right(l.price),
-		l.cells(m.zoneName))
-	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(func(c zoneColumn) paint.Line {
-		if c.cursor {
-			return zoneID(c).Centre(c.width).With(paint.Selected)
-		}
-		return zoneID(c)
-	}))
+		l.cells(markingCursor(m.zoneName)))
+	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(markingCursor(zoneID)))
 	return paint.Block{names, ids}
+}
+
+func markingCursor(heading func(zoneColumn) paint.Line) func(zoneColumn) paint.Line {
+	return func(c zoneColumn) paint.Line {
+		if c.cursor {
+			return heading(c).Centre(c.width).With(paint.Selected)
+		}
+		return heading(c)
+	}
 }
 
 // zoneName is a column's heading: in brackets if it is pinned, and starred if it was chosen automatically.
@@ -75,10 +79,9 @@ func (m *Screen) zoneName(c zoneColumn) paint.Line {
 	case slices.Contains(m.verdict.choice.Zones, c.Name):
 		name, tone = name+"★", paint.Warn|paint.Bold
 	case !c.Usable():
-		tone = paint.Muted
-	}
-	if c.cursor {
-		return tone.Text(name).Centre(c.width).With(paint.Selected)
+		name, tone = name+" ", paint.Muted
+	default:
+		name += " " // where the star would be, so that the name holds still
 	}
 	return tone.Text(name)
 }

@@ -73,5 +73,5 @@ func (m *Screen) qualifiesCell(c zoneColumn) paint.Line {
 	case m.qualifies(c.Zone):
 		return (paint.Good | paint.Bold).Text("yes")
 	}
-	return paint.Bad.Text("no")
+	return paint.Bad.Text("no ")
 }

@@ -13,11 +13,24 @@ type span struct {
 	rule  bool // the line is a divider, which a Box joins to its sides
 }
 
-// Line is one row of styled text. Its methods return new lines.
+// Line is one row of styled text. Nothing changes a line in place, so lines may be shared.
 type Line []span
 
-// Join puts lines end to end.
-func Join(parts ...Line) Line { return slices.Concat(parts...) }
+// Join puts lines end to end. It is the hottest function of a frame, and quicker than slices.Concat.
+func Join(parts ...Line) Line {
+	n := 0
+	for _, part := range parts {
+		n += len(part)
+	}
+	if n == 0 {
+		return nil
+	}
+	line := make(Line, 0, n)
+	for _, part := range parts {
+		line = append(line, part...)
+	}
+	return line
+}
 
 // Separated puts the lines that are not empty end to end, with sep between them.
 func Separated(sep Line, parts ...Line) Line {
@@ -35,7 +48,20 @@ func Separated(sep Line, parts ...Line) Line {
 func Dotted(parts ...Line) Line { return Separated(Faint.Text(" · "), parts...) }
 
 // Space is n blank cells.
-func Space(n int) Line { return Plain.Repeat(" ", n) }
+func Space(n int) Line {
+	if n >= 0 && n < len(gaps) {
+		return gaps[n]
+	}
+	return Plain.Repeat(" ", n)
+}
+
+// gaps spares an allocation for each of the small spaces that a table is full of.
+var gaps = func() (gaps [48]Line) {
+	for n := range gaps {
+		gaps[n] = Plain.Repeat(" ", n)
+	}
+	return gaps
+}()
 
 // Spread puts left and right at the two ends of width cells. The left gives way.
 func Spread(left, right Line, width int) Line {
@@ -85,13 +111,21 @@ func (l Line) Slice(from, to int) Line {
 }
 
 // Left makes the line exactly width cells, aligned left.
-func (l Line) Left(width int) Line { return Join(l.Clip(width), Space(width-l.Width())) }
+func (l Line) Left(width int) Line { return l.placed(0, width) }
 
 // Right makes the line exactly width cells, aligned right.
-func (l Line) Right(width int) Line { return Join(Space(width-l.Width()), l.Clip(width)) }
+func (l Line) Right(width int) Line { return l.placed(width-l.Width(), width) }
 
 // Centre makes the line exactly width cells, centred.
-func (l Line) Centre(width int) Line { return Join(Space((width-l.Width())/2), l).Left(width) }
+func (l Line) Centre(width int) Line { return l.placed((width-l.Width())/2, width) }
+
+func (l Line) placed(indent, width int) Line {
+	spare := width - l.Width()
+	if spare <= 0 {
+		return slices.Clip(l.Clip(width))
+	}
+	return Join(Space(indent), l, Space(spare-indent))
+}
 
 // With adds attributes to the whole line.
 func (l Line) With(attributes Style) Line {

@@ -56,7 +56,7 @@ func TestTheFormsAnswersReachThePlan(t *testing.T) {
 		d.shows("is not a valid name")
 		d.press("ctrl+u", "big", "tab", "3", "tab", "right", "tab", "none", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "enter")
 		d.resize(160, 45)
-		d.shows("Cover:", "3 × g5.xlarge, spot, private", "or else g6.xlarge", "gpu x86_64", "NAT gateway", "until it is deleted", "keeps trying for 10m")
+		d.shows("Cover:", "3 × g5.xlarge, spot, private", "or else g6.xlarge", "Deep Learning Base x86_64", "NAT gateway", "until it is deleted", "keeps trying for 10m")
 		d.press("esc")
 		d.shows("any one will do", "strategy cover")
 	})

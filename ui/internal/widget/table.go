@@ -35,7 +35,10 @@ func NewTable[T any](columns []Column[T], items []T, width int) Table[T] {
 			t.widths[i] = max(t.widths[i], len(c.Title))
 		}
 	}
-	for t.width(true) > width && t.dropSpare() {
+	for t.width(true) > width {
+		if !t.dropSpare() {
+			break
+		}
 	}
 	for i, c := range columns {
 		if over := t.width(false) - width; over > 0 && c.Shrink > 0 {

@@ -19,7 +19,7 @@ var (
 )
 
 func (p *page) View(width, height int) paint.Block {
-	pane := widget.PaneWidth(width)
+	pane := widget.PaneWidth(width) * 6 / 5 // it holds a matrix, and the list needs little room
 	width -= pane
 	noteRows := min(1, height/6)
 	height -= noteRows
@@ -45,7 +45,7 @@ func (p *page) View(width, height int) paint.Block {
 	}
 	if pane > 0 {
 		title := paint.Dotted(widget.Title(r.Name), paint.Muted.Text(widget.Place(r.Name)))
-		page = paint.Beside(page, paint.Box{Title: title}.Draw(p.detail(r, pane-paint.Inset), pane, height))
+		page = paint.Beside(page, paint.Box{Title: title}.Draw(paint.Stack(paint.Block{nil}, p.detail(r, pane-paint.Inset)), pane, height))
 	}
 	return append(page, paint.Join(paint.Space(1), p.note(r)))
 }
@@ -173,7 +173,7 @@ func (p *page) detail(r *region, width int) paint.Block {
 	if r.matrix.Err != nil {
 		return widget.Problem(r.matrix.Err, width)
 	}
-	const nameWidth = 16
+	const nameWidth = 14
 	zones := r.zones()
 	if len(zones) == 0 {
 		return nil
@@ -200,6 +200,6 @@ func (p *page) detail(r *region, width int) paint.Block {
 		if slices.Contains(fitting, z.Name) {
 			return (paint.Good | paint.Bold).Text("yes")
 		}
-		return paint.Bad.Text("no")
+		return paint.Bad.Text("no ")
 	}))
 }

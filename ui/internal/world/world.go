@@ -65,26 +65,45 @@ func Open(host screen.Host, demands []placement.Demand) tea.Cmd {
 func (p *page) load() tea.Cmd {
 	s, types := p.host.Session(), draft.TypesOf(p.demands)
 	return p.listing.Ask(func() ([]cloud.Region, error) { return s.Engine.Regions(s.Context, s.Target) }, func() tea.Cmd {
-		var regions, disabled []*region
+		var regions []*region
 		var lookups []tea.Cmd
 		for _, listed := range p.listing.Value {
 			r := &region{Region: listed}
-			if !r.Enabled {
-				disabled = append(disabled, r)
-				continue
+			if regions = append(regions, r); r.Enabled {
+				lookups = append(lookups, r.matrix.Ask(func() (placement.Matrix, error) {
+					return s.Engine.RegionMatrix(s.Context, s.Target.Profile, listed, types, false)
+				}, p.answered))
 			}
-			regions = append(regions, r)
-			lookups = append(lookups, r.matrix.Ask(func() (placement.Matrix, error) {
-				return s.Engine.RegionMatrix(s.Context, s.Target.Profile, listed, types, false)
-			}, nil))
 		}
-		// The present region's part of the world comes first, being the likeliest place to move to.
-		slices.SortStableFunc(regions, func(a, b *region) int {
-			return cmp.Compare(distance(a.Name, s.Target.Region), distance(b.Name, s.Target.Region))
-		})
-		p.regions.Set(append(regions, disabled...))
+		p.arrange(regions)
 		return tea.Batch(lookups...)
 	})
+}
+
+// answered moves the rows only once, after the last answer, so that they can be read meanwhile.
+func (p *page) answered() tea.Cmd {
+	if !p.Busy() {
+		p.arrange(slices.Clone(p.regions.Items()))
+	}
+	return nil
+}
+
+// arrange puts first the present region, then those that fit, the nearer before the farther.
+func (p *page) arrange(regions []*region) {
+	home := p.host.Session().Target.Region
+	promise := func(r *region) int {
+		switch {
+		case r.Name == home || len(r.fitting(p.demands)) > 0:
+			return 0
+		case r.Enabled:
+			return 1
+		}
+		return 2
+	}
+	slices.SortStableFunc(regions, func(a, b *region) int {
+		return cmp.Or(cmp.Compare(promise(a), promise(b)), cmp.Compare(distance(a.Name, home), distance(b.Name, home)))
+	})
+	p.regions.Set(regions)
 }
 
 func distance(region, home string) int {
