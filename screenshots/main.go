@@ -14,7 +14,7 @@ import (
 
 func main() {
 	out := flag.String("out", "screenshots", "the folder to write to")
-	width, height := flag.Int("width", 132, "columns"), flag.Int("height", 32, "rows")
+	width := flag.Int("width", 140, "the terminal's columns, at least 130")
 	light := flag.Bool("light", false, "use a light terminal")
 	flag.Parse()
 	log.SetFlags(0)
@@ -22,12 +22,12 @@ func main() {
 	if *light {
 		look = lightLook
 	}
-	if err := run(*out, *width, *height, look); err != nil {
+	if err := run(*out, *width, look); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(out string, width, height int, look look) error {
+func run(out string, width int, look look) error {
 	home, err := os.MkdirTemp("", "zonedeck-screenshots")
 	if err != nil {
 		return err
@@ -47,12 +47,15 @@ func run(out string, width, height int, look look) error {
 			return fmt.Errorf("zonedeck %v: %w\n%s", args, err, output)
 		}
 	}
-	t, err := startTerminal(demo(), width, height, look)
+	t, err := startTerminal(demo(), width, story[0].rows, look)
 	if err != nil {
 		return err
 	}
 	defer t.close()
 	for _, s := range story {
+		if err := t.resize(width, s.rows); err != nil {
+			return err
+		}
 		t.press(s.keys...)
 		picture, err := t.await(s.shows)
 		if err == nil && s.picture != "" {

@@ -8,28 +8,30 @@ var backdrop = [][]string{
 	{"stop", "notebook"},
 }
 
-// scene presses keys, waits until the screen shows some words, and may take a picture.
+// scene sizes the terminal, presses keys, waits until the screen shows some words, and may take a picture.
 type scene struct {
+	rows    int
 	keys    []string
 	shows   []string
 	picture string
 }
 
 const (
-	enter = "\r"
-	down  = "\x1b[B"
-	right = "\x1b[C"
+	enter     = "\r"
+	down      = "\x1b[B"
+	right     = "\x1b[C"
+	clearLine = "\x15"
 )
 
 var story = []scene{
-	{nil, []string{"Automatic", "just now ─"}, ""},
-	{[]string{"/", "m5.xlarge", enter, " ", "/", "\x15", "g5g.xlarge", enter, " ", "/", "\x15", "gpu=1 vcpu<=16", enter}, []string{"all must be offered"}, ""},
-	{[]string{"g", "jjjjjjjjjjj"}, []string{"12 of"}, "matrix"},
-	{[]string{"w"}, []string{"fits in"}, "world"},
-	{[]string{"1", "c", "gpu-lab", down, "2", down, right}, []string{"Deep Learning"}, "form"},
-	{[]string{enter}, []string{"Network", "Nothing is made"}, "review"},
-	{[]string{enter}, []string{"no capacity", "pending"}, "progress"},
-	{nil, []string{"Ready in"}, ""},
-	{[]string{"2"}, []string{"SSH is open"}, "environments"},
-	{[]string{"D", "gpu-lab", enter}, []string{"Nothing is left"}, "receipt"},
+	{32, nil, []string{"Automatic", "an hour"}, ""},
+	{32, []string{"/m5.xlarge", enter, " /", clearLine, "g5g.xlarge", enter, " /", clearLine, "gpu=1 vcpu<=16", enter}, []string{"all must be offered"}, ""},
+	{32, []string{"jjjjjjjjjj"}, []string{"11 of"}, "matrix"},
+	{20, []string{"w"}, []string{"fits in"}, ""},
+	{20, []string{"j"}, []string{"Fits in us-east-1a"}, "world"},
+	{32, []string{"1cgpu-lab", down, "2", down, right}, []string{"Deep Learning"}, "form"},
+	{32, []string{enter}, []string{"Nothing is made"}, "review"},
+	{33, []string{enter}, []string{"no capacity", "m5-xlarge-2", "0:03"}, "progress"},
+	{33, nil, []string{"Ready in"}, ""},
+	{34, []string{"2"}, []string{"Machines"}, "environments"},
 }

@@ -45,6 +45,13 @@ func (t *terminal) Write(p []byte) (int, error) {
 	return t.screen.Write(p)
 }
 
+func (t *terminal) resize(width, height int) error {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.screen.Resize(width, height)
+	return pty.Setsize(t.tty, &pty.Winsize{Cols: uint16(width), Rows: uint16(height)})
+}
+
 // press ignores a failed write, which the next await reports along with the screen.
 func (t *terminal) press(keys ...string) { _, _ = t.tty.WriteString(strings.Join(keys, "")) }
 
