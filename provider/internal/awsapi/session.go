@@ -42,7 +42,7 @@ type session struct {
 
 func newSession(c *Connector, l *login, region string) *session {
 	cfg := l.config.Copy()
-	cfg.Region, cfg.Credentials = region, l
+	cfg.Region, cfg.Credentials, cfg.HTTPClient = region, l, wholeRequests{cfg.HTTPClient}
 	// The SDK would repeat writes that take no client token, and capacity errors in the same zone.
 	cfg.Retryer, cfg.RetryMaxAttempts = func() aws.Retryer { return aws.NopRetryer{} }, 0
 	if c.log != nil {
