@@ -24,11 +24,11 @@ type form struct {
 }
 
 var (
-	regionForm      = form{noun: "a region", example: "us-west-2", pattern: regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)}
-	zoneForm        = form{noun: "a zone", example: "us-west-2b or usw2-az1", pattern: regionForm.pattern}
+	regionForm      = form{noun: "a region", example: "us-west-2", pattern: regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)}
+	zoneForm        = form{noun: "a zone", example: "us-west-2b or usw2-az1", pattern: regexp.MustCompile(`^[a-z0-9][a-z0-9-]{0,62}$`)}
 	typeForm        = form{noun: "an instance type", example: "g5.xlarge", pattern: regexp.MustCompile(`^[a-z0-9][a-z0-9_.-]{0,62}$`)}
 	typeGlobForm    = form{noun: "an instance type or a pattern", example: "g5.xlarge or g5.*", pattern: regexp.MustCompile(`^[a-z0-9*.-]{1,63}$`)}
-	familyForm      = form{noun: "an instance family", example: "c6i", pattern: regionForm.pattern}
+	familyForm      = form{noun: "an instance family", example: "c6i", pattern: zoneForm.pattern}
 	acceleratorForm = form{noun: "an accelerator's name", example: "a10g", pattern: regexp.MustCompile(`^[a-z0-9][a-z0-9 _.-]{0,62}$`)}
 	imageForm       = form{noun: "an AMI ID", example: "ami-0123456789abcdef0", pattern: regexp.MustCompile(`^ami-[a-z0-9-]{1,63}$`)}
 	reservationForm = form{noun: "a capacity reservation's ID", example: "cr-0123456789abcdef0", pattern: regexp.MustCompile(`^cr-[a-z0-9-]{1,63}$`)}

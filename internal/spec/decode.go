@@ -18,6 +18,7 @@ const maxEntries = 1000
 // which people type. It notes faults and goes on, since a flag may replace the value.
 //
 // A string field tagged `spec:"verbatim"` keeps its spaces and its placeholders.
+// One tagged `spec:"script"` must also keep its lines.
 type decoder struct {
 	faultLog
 	lines   map[path]int // of every value that is set
@@ -114,11 +115,24 @@ func (d *decoder) fields(n *yaml.Node, at path, into reflect.Value) {
 		}
 		fieldAt, field := at.key(names[i]), into.FieldByIndex(fields[i].Index)
 		d.lines[fieldAt] = e.key.Line
-		if fields[i].Tag.Get("spec") != "verbatim" {
+		switch fields[i].Tag.Get("spec") {
+		case "script":
+			d.report(fieldAt, scriptSlip(e))
+			fallthrough
+		case "verbatim":
+			d.verbatim(resolve(e.value), fieldAt, field)
+		default:
 			d.value(e.value, fieldAt, field)
-		} else if value := resolve(e.value); d.isScalar(value, fieldAt) {
-			field.SetString(value.Value)
 		}
+	}
+}
+
+func (d *decoder) verbatim(n *yaml.Node, at path, into reflect.Value) {
+	if n.Kind == yaml.MappingNode {
+		d.report(at, unfilledNode(n))
+	}
+	if d.isScalar(n, at) {
+		into.SetString(n.Value)
 	}
 }
 
@@ -127,6 +141,7 @@ func (d *decoder) distinct(mapping *yaml.Node, at path, canonical func(string) s
 	var winners []entry
 	seen := map[string]entry{}
 	for _, e := range entries(mapping) {
+		d.report(at, keySlip(e))
 		key := canonical(e.name())
 		first, repeated := seen[key]
 		switch {

@@ -52,7 +52,7 @@ func (e *editor) descend(at path) (n *yaml.Node, left []string) {
 // holds reports whether the file says what s does already, in any order.
 func (e *editor) holds(s setting) bool {
 	values := s.implied
-	if n, left := e.descend(s.at); len(left) == 0 && !isNull(n) && len(items(n)) > 0 {
+	if n, left := e.descend(s.at); len(left) == 0 && !isEmpty(n) {
 		values = nil
 		for _, item := range items(n) {
 			values = append(values, fold(resolve(item).Value))

@@ -8,18 +8,18 @@ import (
 var eksctlName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
 
 func eksctlZones(d *draft, choice ZoneChoice) ([]setting, *Error) {
-	// eksctl refuses availabilityZones beside subnets, which fix the zones already.
-	hasSubnets := func(in path) bool {
+	// eksctl refuses availabilityZones beside these keys, which fix the zones already.
+	isPlaced := func(in path) bool {
 		return slices.ContainsFunc(d.unknown, func(k unknownKey) bool {
-			return k.in == in && fold(k.name()) == "subnets" && !isNull(k.value)
+			return k.in == in && slices.Contains([]string{"subnets", "localzones"}, fold(k.name())) && !isEmpty(k.value)
 		})
 	}
-	if hasSubnets("vpc") {
+	if isPlaced("vpc") {
 		return nil, &Error{Line: d.line("vpc"), Field: "vpc.subnets", Cause: "eksctl takes the zones from these subnets", Advice: "remove them to have zones chosen"}
 	}
 	settings := []setting{{at: "availabilityZones", values: choice.Zones, isList: true}}
 	for i, p := range d.Pools {
-		if zones := choice.Pools[p.Name]; len(zones) > 0 && !hasSubnets(d.origins.of(poolPath(i))) {
+		if zones := choice.Pools[p.Name]; len(zones) > 0 && !isPlaced(d.origins.of(poolPath(i))) {
 			settings = append(settings, setting{at: d.origins.of(poolPath(i).key("zones")), values: zones, isList: true, implied: choice.Zones})
 		}
 	}

@@ -126,7 +126,7 @@ type Pool struct {
 	RootVolumeGiB        int               `json:"rootVolumeGiB,omitempty"`
 	InstanceProfile      string            `json:"instanceProfile,omitempty"`
 	CapacityReservation  string            `json:"capacityReservation,omitempty"`
-	UserData             string            `json:"userData,omitempty" spec:"verbatim"`
+	UserData             string            `json:"userData,omitempty" spec:"script"`
 	Tags                 map[string]string `json:"tags,omitempty"`
 }
 

@@ -1,11 +1,6 @@
 package spec
 
-import (
-	"cmp"
-	"os"
-	"path/filepath"
-	"strings"
-)
+import "cmp"
 
 // Holodeck's identity, and its defaults.
 const (
@@ -105,14 +100,8 @@ func readHolodeck(d *draft, t *tree) {
 }
 
 func (d *draft) holodeckAuth(auth holodeckAuth) {
-	d.SSH = SSH{KeyName: auth.KeyName, PrivateKey: strings.TrimSpace(auth.PrivateKey), User: auth.Username}
+	d.SSH = SSH{KeyName: auth.KeyName, PrivateKey: auth.PrivateKey, User: auth.Username}
 	d.origins["ssh"], d.origins["ssh.user"] = "spec.auth", "spec.auth.username"
-	// ssh may run from another folder. A path that leads nowhere is left as the placeholder it is.
-	if key, err := filepath.Abs(d.SSH.PrivateKey); err == nil {
-		if info, err := os.Stat(key); err == nil && !info.IsDir() {
-			d.SSH.PrivateKey = key
-		}
-	}
 }
 
 func (d *draft) holodeckInstance(instance *holodeckInstance) {

@@ -1,8 +1,6 @@
 package spec_test
 
 import (
-	"os"
-	"path/filepath"
 	"testing"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -70,16 +68,4 @@ func TestFlagsFillHolodecksGaps(t *testing.T) {
 		Region: "us-west-2", Zones: []string{"us-west-2a"}, Types: []string{"t3.micro"}, OS: "gpu",
 	}).Environment
 	equal(t, []spec.Pool{{Name: "main", Count: 1, InstanceTypes: []string{"t3.micro"}, OS: spec.GPU, RootVolumeGiB: 64}}, e.Pools)
-}
-
-func TestHolodeckKeyBecomesAbsoluteOnlyIfItExists(t *testing.T) {
-	dir := t.TempDir()
-	t.Chdir(dir)
-	if err := os.WriteFile("key.pem", nil, 0o600); err != nil {
-		t.Fatal(err)
-	}
-	for key, want := range map[string]string{"key.pem": filepath.Join(dir, "key.pem"), "KEY_FROM_CI": "KEY_FROM_CI", "~/key.pem": "~/key.pem", "": ""} {
-		f := parse(t, holodeckHead+"spec: {auth: {privateKey: '"+key+"'}, instance: {type: a.b}}")
-		equal(t, want, f.Environment.SSH.PrivateKey)
-	}
 }

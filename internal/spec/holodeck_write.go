@@ -11,7 +11,7 @@ var holodeckSystems = []OS{Ubuntu2204, Ubuntu2404, Ubuntu2604, AmazonLinux2023, 
 
 func holodeckZones(d *draft, choice ZoneChoice) ([]setting, *Error) {
 	if len(choice.Zones) != 1 {
-		return nil, &Error{Cause: fmt.Sprintf("a Holodeck file holds one zone, not %d", len(choice.Zones)), Advice: "pin one with --zone"}
+		return nil, &Error{Cause: fmt.Sprintf("a Holodeck file holds one zone, not %d", len(choice.Zones))}
 	}
 	return []setting{{at: d.origins.of("placement.zones"), values: choice.Zones}}, nil
 }

@@ -6,6 +6,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 
 	"golang.org/x/text/encoding/unicode"
@@ -89,7 +90,19 @@ func Parse(path string, data []byte, o Overrides) (*File, error) {
 	if err != nil {
 		return nil, err
 	}
+	e.SSH.PrivateKey = anchored(e.SSH.PrivateKey)
 	return &File{Environment: e, Format: d.format, Path: path, Warnings: d.warnings, source: slices.Clone(data)}, nil
+}
+
+// anchored makes a key's path absolute, since ssh may run from another folder.
+// A path that leads nowhere may be a placeholder, and is left as it is.
+func anchored(key string) string {
+	if absolute, err := filepath.Abs(key); err == nil {
+		if info, err := os.Stat(absolute); err == nil && !info.IsDir() {
+			return absolute
+		}
+	}
+	return key
 }
 
 func read(data []byte) (*draft, *Error) {

@@ -149,6 +149,31 @@ func TestTheSameFileTypedDifferently(t *testing.T) {
 	}
 }
 
+func TestJSONEscapes(t *testing.T) {
+	e := parse(t, `{"network": {"cidr": "10.1.0.0\/16"}, "tags": {"a": "\ud83d\ude00 \\/"}, "pools": [{"instanceTypes": "a.b"}]}`).Environment
+	equal(t, []string{"10.1.0.0/16", `😀 \/`}, []string{e.Network.CIDR, e.Tags["a"]})
+}
+
+func TestUserDataThatWouldNotRunIsWarnedOf(t *testing.T) {
+	for fields, want := range map[string]int{
+		"userData: ./init.sh":                         1,
+		`userData: "date\n"`:                          1,
+		`userData: "#!/bin/sh\ndate\n"`:               0,
+		`userData: "Content-Type: multipart/mixed\n"`: 0,
+		`userData: "[settings]\n", image: ami-0abc`:   0,
+	} {
+		if got := parse(t, "pools: [{instanceTypes: a.b, "+fields+"}]").Warnings; len(got) != want {
+			t.Errorf("%s: got %q, want %d warnings", fields, got, want)
+		}
+	}
+}
+
+func TestAStrategyFlagDropsTheCountOfZones(t *testing.T) {
+	const text = "placement: {strategy: cover, count: 2}\n" + onePool
+	equal(t, spec.Placement{Strategy: spec.Single}, parseWith(t, text, spec.Overrides{Strategy: "single"}).Environment.Placement)
+	equal(t, spec.Placement{Strategy: spec.Cover, Count: 2}, parseWith(t, text, spec.Overrides{Strategy: "Cover"}).Environment.Placement)
+}
+
 func TestOverridesWin(t *testing.T) {
 	const text = `name: ${NAME}
 region: <region>
@@ -220,4 +245,17 @@ func TestLoad(t *testing.T) {
 	}
 	_, err = spec.Load("-", endless{}, spec.Overrides{})
 	refused(t, err, "stdin: ", "1 MiB")
+}
+
+func TestAKeyBecomesAbsoluteOnlyIfItExists(t *testing.T) {
+	dir := t.TempDir()
+	t.Chdir(dir)
+	if err := os.WriteFile("key.pem", nil, 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for key, want := range map[string]string{"key.pem": filepath.Join(dir, "key.pem"), "KEY_FROM_CI": "KEY_FROM_CI", "~/key.pem": "~/key.pem", "": ""} {
+		f := parse(t, holodeckHead+"spec: {auth: {privateKey: '"+key+"'}, instance: {type: a.b}}")
+		equal(t, want, f.Environment.SSH.PrivateKey)
+		equal(t, want, parse(t, "ssh: {privateKey: '"+key+"'}\n"+onePool).Environment.SSH.PrivateKey)
+	}
 }

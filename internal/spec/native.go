@@ -1,6 +1,7 @@
 package spec
 
 import (
+	"reflect"
 	"slices"
 	"strings"
 )
@@ -8,9 +9,12 @@ import (
 // readNative reads our own format, where an unknown key is a mistake.
 func readNative(d *draft, t *tree) {
 	d.decode(t.root, &d.Environment)
-	for i := range d.Pools {
+	for i, p := range d.Pools {
 		if !d.has(poolPath(i).key("count")) {
 			d.Pools[i].Count = 1
+		}
+		if p.ignoresUserData() {
+			d.warn("%s starts with neither #! nor #cloud-config, so the machines will not run it; give the script itself, not its path", poolPath(i).key("userData"))
 		}
 	}
 	reported := map[path]bool{}
@@ -20,6 +24,13 @@ func readNative(d *draft, t *tree) {
 			d.report(key.in, &Error{Line: key.key.Line, Cause: "unknown key " + describe(key.key), Advice: key.advice()})
 		}
 	}
+}
+
+// ignoresUserData reports text that cloud-init passes over. An image of the user's own may read anything.
+func (p Pool) ignoresUserData() bool {
+	data := fold(p.UserData)
+	ownImage := p.Image != "" || isImageID(string(p.OS)) || p.LaunchTemplate != nil
+	return data != "" && !ownImage && data[0] != '#' && !strings.Contains(data, "mime-version:") && !strings.Contains(data, "content-type:")
 }
 
 // isAside reports whether a top-level key is there for an editor or to hold anchors.
@@ -50,7 +61,25 @@ func (k unknownKey) advice() string {
 	if k.in == "" && slices.Contains([]string{"metadata", "spec", "nodegroups", "managednodegroups"}, fold(k.name())) {
 		return "a Holodeck or eksctl file needs its own apiVersion"
 	}
+	if homes := sectionsWith(k.name()); k.in == "" && homes != nil {
+		return "it belongs under " + strings.Join(homes, " or ")
+	}
 	return "the keys here are " + join(k.known)
+}
+
+// sectionsWith lists the top-level keys that have the key under them.
+func sectionsWith(key string) []string {
+	var sections []string
+	for _, section := range jsonFields(reflect.TypeFor[Environment]()) {
+		t := section.Type
+		if t.Kind() == reflect.Slice {
+			t = t.Elem()
+		}
+		if t.Kind() == reflect.Struct && slices.ContainsFunc(jsonFields(t), func(f reflect.StructField) bool { return fold(jsonName(f)) == fold(key) }) {
+			sections = append(sections, jsonName(section))
+		}
+	}
+	return sections
 }
 
 func nativeZones(_ *draft, choice ZoneChoice) ([]setting, *Error) {

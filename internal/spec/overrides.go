@@ -32,6 +32,9 @@ func (o Overrides) apply(e *Environment) (map[path]string, *Error) {
 	}
 	if o.Strategy != "" {
 		e.Placement.Strategy, flags["placement.strategy"] = Strategy(o.Strategy), "--strategy"
+		if fold(o.Strategy) != string(Cover) {
+			e.Placement.Count = 0 // it went with the file's strategy
+		}
 	}
 	if o.TTL != "" {
 		flags["ttl"] = "--ttl"

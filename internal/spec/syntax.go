@@ -7,7 +7,10 @@ import (
 	"strings"
 )
 
+const noBreakSpace = "\u00a0"
+
 var (
+	gluedValue    = regexp.MustCompile(`(?m)^[ -]*\w+:[^\s/]`)
 	syntaxMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)$`)
 	// lineBreak matches all that the YAML parser counts as one.
 	lineBreak = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
@@ -38,7 +41,7 @@ func syntaxError(err error, text []byte) *Error {
 		e.Advice = "save the file as plain UTF-8 text"
 	case strings.HasPrefix(strings.TrimLeft(line, " "), "\t"):
 		e.Advice = "indent with spaces, not tabs"
-	case strings.ContainsRune(previous+line, '\u00a0'):
+	case strings.Contains(previous+line, noBreakSpace):
 		e.Advice = "replace the no-break space on this line or the one before with a plain one"
 	case strings.HasPrefix(line, "```"):
 		e.Advice = "remove the Markdown fence around the file"
@@ -46,6 +49,8 @@ func syntaxError(err error, text []byte) *Error {
 		// The braces of ${NAME} break a [list] or a {mapping}.
 		found := unfilled(line)
 		e.Cause, e.Advice = found.Cause, found.Advice
+	case gluedValue.MatchString(previous + line):
+		e.Advice = "on this line or the one before, " + colonAdvice
 	}
 	return e
 }

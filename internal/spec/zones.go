@@ -23,18 +23,11 @@ type setting struct {
 var utf8BOM = []byte("\ufeff")
 
 // WithZones returns the file as it was read, byte for byte, but with the chosen
-// zones filled in. If a flag replaced the file's region, that is written too,
-// since the zones would contradict it. A File made from flags alone is written afresh.
+// zones filled in. A region from a flag is written too, since the zones hold in no other.
 func (f *File) WithZones(choice ZoneChoice) ([]byte, error) {
 	choice, err := choice.checked()
 	if err != nil {
 		return nil, err
-	}
-	if f.source == nil {
-		e := f.Environment
-		e.Placement.Zones = choice.Zones
-		data, _, err := Marshal(e, Zonedeck)
-		return data, err
 	}
 	data, err := f.rewrite(choice)
 	if err != nil {
@@ -109,8 +102,8 @@ func (f *File) settings(d *draft, choice ZoneChoice) ([]setting, *Error) {
 	if err != nil {
 		return nil, err
 	}
-	if at := d.origins.of("region"); d.has(at) && f.Environment.Region != "" {
-		settings = append(settings, setting{at: at, values: []string{f.Environment.Region}})
+	if region := f.Environment.Region; region != "" {
+		settings = slices.Insert(settings, 0, setting{at: d.origins.of("region"), values: []string{region}})
 	}
 	return settings, nil
 }

@@ -24,6 +24,7 @@ var rewrites = map[string]string{
 	"block grows":    "placement:\n  zones:\n  - za # reserved«→\n  - zb»\n" + onePool,
 	"block shrinks":  "placement:\n  zones:\n    - «id-1→zb» # first\n«    - zx\n→»    - za\n    «- zy→» # last\n" + onePool,
 	"JSON":           `{«→"placement": {"zones": ["za", "zb"]}, »"pools": [{"instanceTypes": "a.b"}]}`,
+	"JSON escapes":   `{"tags": {"a\/b": "\ud83d\ude00"}, "placement": {"zones": ["za"«→, "zb"»]}, "pools": [{"instanceTypes": "a.b"}]}`,
 	"indented JSON":  "{\n\t\"pools\": {\"instanceTypes\": \"a.b\"},\n\t\"placement\": {\n\t\t«→\"zones\": [\"za\", \"zb\"],\n\t\t»\"strategy\": \"all\"\n\t}\n}\n",
 	"JSON shrinks":   "{\"placement\": {\"zones\": [\n  \"za\",\n  \"zb\"«,\n  \"zc\"→»\n]}, \"pools\": {\"instanceTypes\": \"a.b\"}}",
 
@@ -62,7 +63,8 @@ nodeGroups:
   - {name: scarce, availabilityZones: «*zones→[zb]»}
   - {name: anywhere, availabilityZones: *zones}
 `,
-	"eksctl subnets": eksctlHead + "availabilityZones: [za, zb]\nnodeGroups: [{name: scarce, subnets: [s]}]\n",
+	"eksctl subnets":     eksctlHead + "availabilityZones: [za, zb]\nnodeGroups: [{name: scarce, subnets: [s]}]\n",
+	"eksctl local zones": eksctlHead + "availabilityZones: [za, zb]\nnodeGroups: [{name: scarce, localZones: [zl]}]\n",
 }
 
 // sides returns the text before and after its marked changes.
@@ -104,8 +106,8 @@ func TestWithZonesChangesNothingElse(t *testing.T) {
 }
 
 func TestWithZonesReplacesWhatFlagsReplaced(t *testing.T) {
-	before, want := sides("region: «${REGION}→zr»\nname: ${NAME}\nplacement:\n  zones:\n    - «${REGION}a→za»«→\n    - zb»\n" + onePool)
-	f := parseWith(t, before, spec.Overrides{Name: "lab", Region: "zr", Zones: []string{"za"}})
+	before, want := sides("region: «${REGION}→eu-west-1»\nname: ${NAME}\nplacement:\n  zones:\n    - «${REGION}a→za»«→\n    - zb»\n" + onePool)
+	f := parseWith(t, before, spec.Overrides{Name: "lab", Region: "eu-west-1", Zones: []string{"za"}})
 	got, err := f.WithZones(choiceFor(f))
 	if err != nil {
 		t.Fatal(err)
@@ -113,16 +115,19 @@ func TestWithZonesReplacesWhatFlagsReplaced(t *testing.T) {
 	equal(t, want, string(got))
 }
 
-func TestWithZonesWritesAFileForFlags(t *testing.T) {
-	f, err := spec.Load("", nil, spec.Overrides{Types: []string{"a.b"}})
-	if err != nil {
-		t.Fatal(err)
+func TestWithZonesAddsTheRegionOfAFlag(t *testing.T) {
+	for _, marked := range []string{
+		"name: lab«→\nregion: eu-west-1\nplacement:\n  zones: [za, zb]»\n" + onePool,
+		holodeckHead + "spec:\n  instance:\n    type: a.b«→\n    region: eu-west-1\n    availabilityZone: za»\n",
+	} {
+		before, want := sides(marked)
+		f := parseWith(t, before, spec.Overrides{Region: "eu-west-1"})
+		got, err := f.WithZones(choiceFor(f))
+		if err != nil {
+			t.Fatal(err)
+		}
+		equal(t, want, string(got))
 	}
-	got, err := f.WithZones(choiceFor(f))
-	if err != nil {
-		t.Fatal(err)
-	}
-	equal(t, []string{"za", "zb"}, parse(t, string(got)).Environment.Placement.Zones)
 }
 
 func TestWithZonesRefuses(t *testing.T) {
