@@ -1,6 +1,9 @@
 package cli
 
 import (
+	"errors"
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -16,7 +19,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	)
 	flags := c.Flags()
 	flags.SortFlags = false
-	flags.StringVarP(&path, "file", "f", "", "a zonedeck, Holodeck or eksctl file; - is stdin. Flags win over it")
+	flags.VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin. Flags win over it")
 	flags.StringVar(&overrides.Name, "name", "", "the environment's name")
 	flags.StringSliceVar(&overrides.Types, "type", nil, "instance type; several are alternatives, in order of preference")
 	flags.IntVar(&count, "count", 1, "how many machines")
@@ -30,6 +33,9 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	complete(c, "os", fixed(spec.Systems()...))
 	complete(c, "strategy", fixed(spec.Single, spec.Cover, spec.All))
 	return func() (*spec.File, error) {
+		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy"); err != nil {
+			return nil, err
+		}
 		overrides.Region = p.target.Region
 		if flags.Changed("count") {
 			overrides.Count = &count
@@ -39,6 +45,32 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		}
 		return spec.Load(path, p.stdin, overrides)
 	}
+}
+
+// refuseEmpty catches an unset shell variable: --ttl "$TTL" must not come to mean no expiry.
+func refuseEmpty(c *cobra.Command, names ...string) error {
+	flags := c.Flags()
+	for _, name := range names {
+		if value := strings.TrimSpace(flags.Lookup(name).Value.String()); flags.Changed(name) && (value == "" || value == "[]") {
+			return usage("--%s is empty; give it a value, or leave it out", name)
+		}
+	}
+	return nil
+}
+
+// fileFlag refuses a second file, where a plain flag would drop the first.
+type fileFlag string
+
+func (f *fileFlag) Type() string { return "string" }
+
+func (f *fileFlag) String() string { return string(*f) }
+
+func (f *fileFlag) Set(path string) error {
+	if *f != "" {
+		return errors.New("only one file can be given")
+	}
+	*f = fileFlag(path)
+	return nil
 }
 
 // durationFlag takes what a file's ttl takes.
