@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -21,7 +22,8 @@ func (p *Program) exportCommand() *cobra.Command {
 	c := p.onEnvironment("export (-f FILE | NAME)", "Print a file with zones that work filled in, or an environment as a file or ssh config")
 	c.Args = takes(0, 1)
 	c.Example = "  zonedeck export -f cluster.yaml --format eksctl\n  zonedeck export lab --format ssh-config >> ~/.ssh/config"
-	path := c.Flags().StringP("file", "f", "", "a zonedeck, Holodeck or eksctl file; - is stdin")
+	var path string
+	c.Flags().VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin")
 	name := c.Flags().String("format", "", "zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
 	complete(c, "format", fixed(formats...))
 	c.RunE = func(c *cobra.Command, args []string) error {
@@ -30,15 +32,18 @@ func (p *Program) exportCommand() *cobra.Command {
 		switch wanted := spec.Format(strings.ToLower(*name)); {
 		case wanted != "" && !slices.Contains(formats, wanted):
 			return usage("there is no format %q; use zonedeck, holodeck, eksctl or ssh-config", *name)
-		case (*path == "") == (len(args) == 0):
+		case (path == "") == (len(args) == 0):
 			return usage("export takes either -f FILE or an environment's NAME")
-		case wanted == sshConfig && *path != "":
+		case wanted == sshConfig && path != "":
 			return usage("ssh-config needs a running environment's NAME, not a file")
 		case wanted == sshConfig:
 			config, err := p.engine().SSHConfig(c.Context(), p.target.Profile, args[0])
-			return cmp.Or(err, p.write(config))
-		case *path != "":
-			exported, err = p.exportFile(c.Context(), *path, wanted)
+			if err != nil {
+				return err
+			}
+			return p.write(config)
+		case path != "":
+			exported, err = p.exportFile(c.Context(), path, wanted)
 		default:
 			exported, err = p.exportEnvironment(args[0], cmp.Or(wanted, spec.Zonedeck))
 		}
@@ -58,9 +63,31 @@ func (p *Program) exportEnvironment(name string, format spec.Format) ([]byte, er
 	if e.Adopted {
 		return nil, fmt.Errorf("%s was adopted, and its tags do not hold the file that it was made from; export it where it was created", name)
 	}
-	data, warnings, err := spec.Marshal(e.Plan.Spec, format)
+	env := e.Plan.Spec
+	if format != spec.Zonedeck {
+		env = withZoneNames(env, e.Plan.Sites)
+	}
+	data, warnings, err := spec.Marshal(env, format)
 	p.warn(warnings)
 	return data, err
+}
+
+// withZoneNames spells pins by name, since the other tools take no zone IDs.
+func withZoneNames(env spec.Environment, sites []record.Site) spec.Environment {
+	named := func(zones []string) []string {
+		zones = slices.Clone(zones)
+		for _, site := range sites {
+			if i := slices.Index(zones, site.ZoneID); i >= 0 {
+				zones[i] = site.Zone
+			}
+		}
+		return zones
+	}
+	env.Placement.Zones, env.Pools = named(env.Placement.Zones), slices.Clone(env.Pools)
+	for i := range env.Pools {
+		env.Pools[i].Zones = named(env.Pools[i].Zones)
+	}
+	return env
 }
 
 func (p *Program) exportFile(ctx context.Context, path string, format spec.Format) ([]byte, error) {
@@ -69,17 +96,7 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 		return nil, err
 	}
 	if format != "" && format != file.Format {
-		p.warn(file.Warnings)
-		target, err := p.engine().Resolve(ctx, engine.Target{Profile: p.target.Profile, Region: file.Environment.Region})
-		if err != nil {
-			return nil, err
-		}
-		file.Environment.Region = target.Region
-		data, warnings, err := spec.Marshal(file.Environment, format)
-		if p.warn(warnings); err != nil {
-			return nil, err
-		}
-		if file, err = spec.Parse(path, data, spec.Overrides{}); err != nil {
+		if file, err = p.convert(ctx, file, format); err != nil {
 			return nil, err
 		}
 	}
@@ -91,5 +108,27 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 	for _, pool := range choice.Pools {
 		_, zones.Pools[pool.Name] = pool.Within(choice.Zones)
 	}
+	if own := file.Environment.Placement; file.Format == spec.Zonedeck && own.Strategy == spec.Single && own.Zones != nil {
+		zones.Zones = own.Zones // the first choice alone would lose the others, to fail over to
+	}
+	for _, pool := range file.Environment.Pools {
+		if file.Format == spec.Eksctl && len(zones.Pools[pool.Name]) == 0 {
+			p.warn([]string{"no zones were chosen for " + pool.Name + ", which starts with no machines; to check that it can grow, export with a desiredCapacity of 1"})
+		}
+	}
 	return file.WithZones(zones)
+}
+
+func (p *Program) convert(ctx context.Context, file *spec.File, format spec.Format) (*spec.File, error) {
+	p.warn(file.Warnings)
+	target, err := p.engine().Resolve(ctx, engine.Target{Profile: p.target.Profile, Region: file.Environment.Region})
+	if err != nil {
+		return nil, err
+	}
+	file.Environment.Region = target.Region
+	data, warnings, err := spec.Marshal(file.Environment, format)
+	if p.warn(warnings); err != nil {
+		return nil, err
+	}
+	return spec.Parse(file.Path, data, spec.Overrides{})
 }
