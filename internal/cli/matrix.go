@@ -44,7 +44,6 @@ type typeView struct {
 type matrixQuery struct {
 	patterns []string
 	filter   placement.Filter
-	filtered bool
 	sort     placement.SortKey
 	prices   bool
 }
@@ -54,10 +53,22 @@ func (q matrixQuery) names() []string {
 	return slices.DeleteFunc(slices.Clone(q.patterns), placement.IsGlob)
 }
 
+// idleGlobs warns of each glob that fits no type, which would else drop out unseen.
+func (q matrixQuery) idleGlobs(types []placement.InstanceType) []string {
+	var warnings []string
+	for _, pattern := range q.patterns {
+		fits := func(t placement.InstanceType) bool { return placement.MatchGlob(pattern, t.Name) }
+		if placement.IsGlob(pattern) && !slices.ContainsFunc(types, fits) {
+			warnings = append(warnings, pattern+" matches no type")
+		}
+	}
+	return warnings
+}
+
 func (q matrixQuery) view(m placement.Matrix, prices placement.Prices) regionView {
 	types := q.filter.Apply(m.Types)
 	for _, name := range q.names() {
-		if _, found := m.Type(name); !found && !q.filtered {
+		if _, found := m.Type(name); !found && q.filter.IsZero() {
 			types = append(types, placement.InstanceType{Name: name})
 		}
 	}
@@ -83,18 +94,18 @@ with = >= <= > <; arch=arm64; accel=L4 (a model, maker or family); a bare word m
 		Example:           "  zonedeck matrix g5g.xlarge 'g6.*'\n  zonedeck matrix --where 'gpu=1 gpumem=24' --sort price\n  zonedeck matrix p5.48xlarge --all-regions",
 		ValidArgsFunction: suggestions(p.typeNames).completion,
 	}
-	where := c.Flags().String("where", "", "filter, such as 'gpu>=1 mem>=32'")
+	where := c.Flags().StringArray("where", nil, "a `filter`, such as 'gpu>=1 mem>=32'")
 	allRegions := c.Flags().Bool("all-regions", false, "look in every region")
 	sort := c.Flags().String("sort", string(placement.ByName), "name, price, vcpu, mem or accel")
 	prices := c.Flags().Bool("prices", false, "add on-demand prices to JSON and YAML; a table of one region always has them")
 	complete(c, "sort", fixed(placement.SortKeys()...))
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
-		q := matrixQuery{filtered: strings.TrimSpace(*where) != "", sort: placement.SortKey(strings.ToLower(*sort))}
+		q := matrixQuery{sort: placement.SortKey(strings.ToLower(*sort))}
 		q.prices = *prices || q.sort == placement.ByPrice || p.output == tableFormat && !*allRegions
 		if !slices.Contains(placement.SortKeys(), q.sort) {
 			return usage("cannot sort by %q; use name, price, vcpu, mem or accel", *sort)
 		}
-		if q.filter, err = placement.ParseFilter(*where); err != nil {
+		if q.filter, err = placement.ParseFilter(strings.Join(*where, " ")); err != nil {
 			return usage("%w", err)
 		}
 		for _, pattern := range strings.Fields(strings.ReplaceAll(strings.ToLower(strings.Join(args, " ")), ",", " ")) {
@@ -146,10 +157,10 @@ func (p *Program) regionMatrix(ctx context.Context, q matrixQuery) error {
 		p.warn([]string{"prices are unknown: " + cause})
 	}
 	view := q.view(catalogue.Matrix, prices)
-	if len(view.Types) == 0 {
-		if p.say("No type in %s matches.", view.Region); p.output == tableFormat {
-			return nil
-		}
+	if len(view.Types) > 0 {
+		p.warn(q.idleGlobs(catalogue.Types))
+	} else if p.say("%s", strings.TrimSpace("No type in "+view.Region+" matches. "+q.filter.Blame(catalogue.Types))); p.output == tableFormat {
+		return nil
 	}
 	return show(p, matrixView{[]regionView{view}}, func(s *sheet) { p.regionTable(s, view) })
 }
@@ -190,28 +201,27 @@ func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
 		return err
 	}
 	views, errs := make([]regionView, len(regions)), make([]error, len(regions))
+	unfiltered := make([][]placement.InstanceType, len(regions))
 	var group sync.WaitGroup
 	for i, region := range regions {
 		group.Go(func() {
 			awaitPrices := p.startPrices(ctx, q, region.Name)
-			m, err := p.engine().RegionMatrix(ctx, p.target.Profile, region, q.patterns, q.filtered || q.sort != placement.ByName)
+			m, err := p.engine().RegionMatrix(ctx, p.target.Profile, region, q.patterns, !q.filter.IsZero() || q.sort != placement.ByName)
 			if errs[i] = err; err != nil {
 				views[i] = regionView{region.Name, text.Line(err.Error()), []placement.Zone{}, []string{}, []typeView{}}
 				return
 			}
-			prices, _ := awaitPrices() // an unknown price is left out
-			views[i] = q.view(m, prices)
+			prices, _ := awaitPrices() // they then show as unknown
+			views[i], unfiltered[i] = q.view(m, prices), m.Types
 		})
 	}
 	group.Wait()
 	if !slices.Contains(errs, nil) {
 		return fmt.Errorf("no region answered: %w", errors.Join(errs[:min(len(errs), 3)]...))
 	}
+	found := slices.Concat(unfiltered...)
 	for _, name := range q.names() {
-		offers := func(view regionView) bool {
-			return slices.ContainsFunc(view.Types, func(t typeView) bool { return t.Name == name && len(t.Zones) > 0 })
-		}
-		if q.filtered || slices.ContainsFunc(views, offers) {
+		if slices.Contains(placement.Names(found), name) {
 			continue
 		}
 		answered := engine.Target{Profile: p.target.Profile, Region: regions[slices.Index(errs, nil)].Name}
@@ -219,10 +229,11 @@ func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
 			return err
 		}
 	}
-	return show(p, matrixView{views}, func(s *sheet) { worldTable(s, views) })
+	p.warn(q.idleGlobs(found))
+	return show(p, matrixView{views}, func(s *sheet) { worldTable(s, views, q.prices) })
 }
 
-func worldTable(s *sheet, views []regionView) {
+func worldTable(s *sheet, views []regionView, priced bool) {
 	short := func(zones []string) string {
 		names := make([]string, len(zones))
 		for i, zone := range zones {
@@ -240,8 +251,8 @@ func worldTable(s *sheet, views []regionView) {
 		}
 		for _, t := range view.Types {
 			zones := short(t.Zones)
-			if t.PricePerHour != nil {
-				zones += " at " + text.Dollars(t.PricePerHour)
+			if priced && len(t.Zones) > 0 {
+				zones += either(t.PricePerHour != nil, " at "+text.Dollars(t.PricePerHour), ", price unknown")
 			}
 			s.row(region, all, t.Name, zones)
 			region, all = "", ""

@@ -34,22 +34,26 @@ func joined(types []InstanceType) string { return strings.Join(Names(types), " "
 
 func TestFilter(t *testing.T) {
 	for source, want := range map[string]string{
-		"gpumem=24":            "g5.xlarge g6.xlarge",
-		"  GPUMem >= 24GB ":    "g5.xlarge g6.xlarge g6e.xlarge",
-		"gpumem<=16":           "g5g.xlarge g6f.large",
-		"gpu=0 vcpu<=4":        "t3.xlarge m5d.xlarge m7i.xlarge",
-		"gpu>0 gpu<1":          "g6f.large",
-		"accel=l4":             "g6.xlarge g6f.large",
-		"accel=Trainium":       "trn2.3xlarge",
-		"accel=fpga":           "f1.2xlarge",
-		"accel=vu9p":           "f1.2xlarge",
-		"accel=nvidia mem>16":  "g6e.xlarge",
-		"accel=none vcpu>4":    "m5.metal",
-		"arch=aarch64":         "g5g.xlarge",
-		"g5":                   "g5g.xlarge g5.xlarge",
-		"g?.*":                 "g5.xlarge g6.xlarge",
-		"vcpus==2 memory=8gib": "g6f.large",
-		"nothing":              "",
+		"gpumem=24":             "g5.xlarge g6.xlarge",
+		"  GPUMem >= 24GB ":     "g5.xlarge g6.xlarge g6e.xlarge",
+		"gpumem<=16":            "g5g.xlarge g6f.large",
+		"gpu=0 vcpu<=4":         "t3.xlarge m5d.xlarge m7i.xlarge",
+		"gpu>0 gpu<1":           "g6f.large",
+		"accel=l4":              "g6.xlarge g6f.large",
+		"accel=Trainium":        "trn2.3xlarge",
+		"accel=fpga":            "f1.2xlarge",
+		"accel=vu9p":            "f1.2xlarge",
+		"accel=nvidia mem>16":   "g6e.xlarge",
+		"accel=none vcpu>4":     "m5.metal",
+		"arch=aarch64":          "g5g.xlarge",
+		"g5":                    "g5g.xlarge g5.xlarge",
+		"g?.*":                  "g5.xlarge g6.xlarge",
+		"vcpus==2 memory=8gib":  "g6f.large",
+		"mem >= 128 GB":         "m5.metal trn2.3xlarge",
+		"gpumem=48 gb mem=32Gi": "g6e.xlarge",
+		"mem=16 g5*":            "g5.xlarge",
+		"arch=x86-64 vcpu=2":    "g6f.large",
+		"nothing":               "",
 	} {
 		filter, err := ParseFilter(source)
 		if got := joined(filter.Apply(catalogue())); err != nil || got != want {
@@ -60,19 +64,36 @@ func TestFilter(t *testing.T) {
 
 func TestABadTermIsExplained(t *testing.T) {
 	for source, want := range map[string]string{
-		"vcpu>=many": `"many" is not a number`,
-		"mem=nan":    `"nan" is not a number`,
-		"gpumen=24":  "did you mean gpumem?",
-		"colour=red": "use vcpu, mem, gpu, gpumem, arch or accel",
-		"vcpu=>4":    "=> is no comparison",
-		"vcpu>=":     "a value must follow >=",
-		"arch=sparc": "use x86_64 or arm64",
-		"accel>l4":   "accel takes only =",
-		"g[56].*":    "the wildcards * and ?",
-		"\x1b[2J":    `"\x1b[2j"`,
+		"vcpu>=many":      `"many" is not a number`,
+		"mem=nan":         `"nan" is not a number`,
+		"gpumen=24":       "did you mean gpumem?",
+		"colour=red":      "use vcpu, mem, gpu, gpumem, arch or accel",
+		"mem>=1 TB":       `"1tb" is not a number of 0 or more, in GB`,
+		"gpu=1 and mem=8": "only spaces between terms",
+		"gpu=1, mem=8":    "only spaces between terms",
+		"accel=l4,a10g":   "each takes one value",
+		`accel="l4"`:      "no quotes or wildcards",
+		"vcpu=>4":         "=> is no comparison",
+		"vcpu>=":          "a value must follow >=",
+		"arch=sparc":      "use x86_64 or arm64",
+		"accel>l4":        "accel takes only =",
+		"g[56].*":         "the wildcards * and ?",
+		"\x1b[2J":         `"\x1b[2j"`,
 	} {
 		if _, err := ParseFilter(source); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gives %v; want %q in it", source, err, want)
+		}
+	}
+}
+
+func TestAnEmptyResultIsBlamedOnATerm(t *testing.T) {
+	for source, want := range map[string]string{
+		"vcpu=4 A10G":      "A bare word matches names only; try accel=a10g.",
+		"vcpu=4 accel=a10": `None meets "accel=a10".`,
+		"vcpu=96 accel=l4": "",
+	} {
+		if filter, err := ParseFilter(source); err != nil || filter.Blame(catalogue()) != want {
+			t.Errorf("%q gives %q, %v; want %q", source, filter.Blame(catalogue()), err, want)
 		}
 	}
 }
