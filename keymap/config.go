@@ -57,10 +57,13 @@ func (k *keyList) UnmarshalYAML(node *yaml.Node) error {
 // validKey matches the names that a key press can have. A shifted letter is named by its capital.
 var validKey = regexp.MustCompile(`^(ctrl\+)?(alt\+)?([^\pC\pZ]|(shift\+)?(up|down|left|right|home|end|pgup|pgdown|insert|delete|backspace|tab|enter|esc|space|f[1-9]|f1[0-2]))$`)
 
+// unsent matches the names that most terminals never send: ctrl has no capitals, and with i, m and [ it is tab, enter and esc.
+var unsent = regexp.MustCompile(`^ctrl\+(alt\+)?[A-Zim\[]$`)
+
 func (m Map) override(wanted map[Action]keyList) (problems []string) {
 	for _, action := range slices.Sorted(maps.Keys(wanted)) {
 		i, keys := m.index(action), wanted[action]
-		bad := slices.IndexFunc(keys, func(key string) bool { return !validKey.MatchString(key) })
+		bad := slices.IndexFunc(keys, func(key string) bool { return !validKey.MatchString(key) || unsent.MatchString(key) })
 		switch {
 		case i < 0:
 			problems = append(problems, m.unknown(action))

@@ -51,6 +51,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		"keys: {help: s}":        `"s" would mean both ssh and help`,
 		"keys: {pinn: z}":        "did you mean pin?",
 		"keys: {pin: control-p}": `"control-p" is not a key`,
+		"keys: {pin: ctrl+P}":    `"ctrl+P" is not a key`,
+		"keys: {pin: ctrl+i}":    `"ctrl+i" is not a key`,
 		"keys: {pin: []}":        "pin has no key",
 		"keys: {pin: }":          "pin has no key",
 		"keys: {pin: ctrl+c}":    "always quits",
