@@ -1,6 +1,7 @@
 package main
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -68,6 +69,33 @@ func TestASignalRollsTheUIBack(t *testing.T) {
 	ui.signal(syscall.SIGTERM)
 	ui.leaves(130)
 	r.wantNothingLeft()
+}
+
+func TestInterruptingSSHLeavesTheUIRunning(t *testing.T) {
+	r := newRig(t)
+	r.run(createLab)
+	ui := r.openTerminal("zonedeck")
+	ui.shows("123456789012")
+	ui.press("2", "lab", "ready")
+	ui.press("s", "which machine?", "1 of 2")
+	ui.press(enter)
+	// The first call only waits for sshd; the second is the shell.
+	await(t, func() string {
+		log, _ := os.ReadFile(filepath.Join(r.dir, "ssh.log"))
+		return fmt.Sprint(strings.Count(string(log), "\n"), " calls")
+	}, "2 calls")
+	ui.press("\x03", "STATUS")
+	ui.press("1", "Instance types")
+	ui.press("q")
+	ui.leaves(0)
+}
+
+func TestACopiedFileStillAsks(t *testing.T) {
+	r := newRig(t)
+	shell := r.openTerminal("zonedeck create -f /dev/fd/3 3<<'EOF'\nname: lab\npools: [{instanceTypes: [m5.large]}]\nEOF")
+	shell.shows("Create lab? [y/N]")
+	shell.press("y" + enter)
+	shell.leaves(0)
 }
 
 func TestCommandsAskOnATerminal(t *testing.T) {

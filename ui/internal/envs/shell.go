@@ -52,6 +52,7 @@ func (c controls) shell(e *fleet.Entry) tea.Cmd {
 
 // connecting is the dialog that waits for sshd, and then hands the terminal to ssh.
 type connecting struct {
+	host   screen.Host
 	name   string
 	shell  screen.Query[engine.Shell]
 	cancel context.CancelFunc
@@ -60,7 +61,7 @@ type connecting struct {
 func connect(host screen.Host, name string, find func(context.Context) (engine.Shell, error)) tea.Cmd {
 	session := host.Session().Context
 	ctx, cancel := context.WithCancel(session)
-	d := &connecting{name: name, cancel: cancel}
+	d := &connecting{host: host, name: name, cancel: cancel}
 	host.Ask(d)
 	return d.shell.Ask(func() (engine.Shell, error) {
 		shell, err := find(ctx)
@@ -79,8 +80,7 @@ func connect(host screen.Host, name string, find func(context.Context) (engine.S
 }
 
 func runSSH(ctx context.Context, host screen.Host, shell engine.Shell) tea.Cmd {
-	args := shell.Command(nil).Args
-	return tea.ExecProcess(exec.CommandContext(ctx, args[0], args[1:]...), func(err error) tea.Msg {
+	return tea.Exec(newForeground(ctx, shell.Command(nil).Args), func(err error) tea.Msg {
 		return screen.Reply(func() tea.Cmd {
 			switch exit, ran := errors.AsType[*exec.ExitError](err); {
 			case ran && exit.ExitCode() == sshCannotConnect:
@@ -93,8 +93,8 @@ func runSSH(ctx context.Context, host screen.Host, shell engine.Shell) tea.Cmd {
 	})
 }
 
-func (d *connecting) Busy() bool                { return d.shell.Loading }
-func (d *connecting) Act(keymap.Action) tea.Cmd { return nil }
+func (d *connecting) Busy() bool                  { return d.shell.Loading }
+func (d *connecting) Act(a keymap.Action) tea.Cmd { return d.host.Decline(a) }
 func (d *connecting) Hints() []screen.Hint {
 	return []screen.Hint{{Action: keymap.Back, Label: "cancel"}}
 }

@@ -1,0 +1,49 @@
+package envs
+
+import (
+	"context"
+	"errors"
+	"io"
+	"os"
+	"os/exec"
+	"os/signal"
+	"syscall"
+	"time"
+	"unsafe"
+)
+
+// foreground runs a program as a shell would, as the terminal's own process group. In
+// ours, a ctrl+c meant for a slow ssh would close the interface and roll back its creates.
+type foreground struct{ *exec.Cmd }
+
+func newForeground(ctx context.Context, args []string) foreground {
+	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
+	// Killed outright, it would leave the terminal raw.
+	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
+	return foreground{cmd}
+}
+
+func (f foreground) SetStdin(r io.Reader)  { f.Stdin = r }
+func (f foreground) SetStdout(w io.Writer) { f.Stdout = w }
+func (f foreground) SetStderr(w io.Writer) { f.Stderr = w }
+
+func (f foreground) Run() error {
+	var ours int32
+	tty, isFile := f.Stdout.(*os.File)
+	if !isFile || groupControl(tty, syscall.TIOCGPGRP, &ours) != nil {
+		return f.Cmd.Run() // it is not the controlling terminal, so it sends no signals
+	}
+	// Nothing would continue a stopped program, and taking the terminal back would stop this one.
+	signal.Ignore(syscall.SIGTSTP, syscall.SIGTTOU)
+	f.SysProcAttr = &syscall.SysProcAttr{Foreground: true, Ctty: int(tty.Fd())}
+	err := f.Cmd.Run()
+	return errors.Join(err, groupControl(tty, syscall.TIOCSPGRP, &ours))
+}
+
+// groupControl reads or sets a terminal's foreground process group.
+func groupControl(tty *os.File, request uintptr, group *int32) error {
+	if _, _, errno := syscall.Syscall(syscall.SYS_IOCTL, tty.Fd(), request, uintptr(unsafe.Pointer(group))); errno != 0 {
+		return errno
+	}
+	return nil
+}
