@@ -66,7 +66,11 @@ func (r *review) Act(a keymap.Action) tea.Cmd {
 	case keymap.Refresh:
 		return r.check(nil)
 	case keymap.Edit:
-		return r.edit(func() tea.Cmd { return r.check(nil) })
+		var recheck tea.Cmd
+		if r.plan.Loading { // that check may be about to create what is now being changed
+			recheck = r.check(nil)
+		}
+		return tea.Batch(recheck, r.edit(func() tea.Cmd { return r.check(nil) }))
 	case keymap.Copy, keymap.Save:
 		return Export(r.host, r.draft, a)
 	}
@@ -81,6 +85,8 @@ func (r *review) confirm() tea.Cmd {
 	switch {
 	case r.plan.Loading:
 		return r.host.Warn("Still checking with AWS. Nothing is created until you have seen the plan.")
+	case r.plan.Err != nil && r.draft.File != nil: // the form cannot change a file's pools
+		return r.host.Warn("It was refused, so there is nothing to create.")
 	case r.plan.Err != nil:
 		return r.host.Warn("It was refused, so there is nothing to create. %s changes it.", r.host.Key(keymap.Edit))
 	case time.Since(seen.CheckedAt) <= planLife:

@@ -33,7 +33,8 @@ func (d Draft) Command(program []string, t engine.Target) (string, error) {
 	for strings.Contains(string(data), end) {
 		end += "_"
 	}
-	return fmt.Sprintf("%s <<'%s'\n%s\n%[2]s", shellquote.Join(args.flag("-f", "-")...), end, strings.TrimSuffix(string(data), "\n")), nil
+	// Standard input stays the terminal, or create could not ask before it builds.
+	return fmt.Sprintf("%s 3<<'%s'\n%s\n%[2]s", shellquote.Join(args.flag("-f", "/dev/fd/3")...), end, strings.TrimSuffix(string(data), "\n")), nil
 }
 
 type words []string

@@ -67,15 +67,20 @@ func (d *Draft) TogglePin(z placement.Zone) {
 	}
 }
 
+// HasPins reports whether the environment, or any of a file's pools, is pinned.
+func (d Draft) HasPins() bool {
+	return len(d.Pins) > 0 || d.File != nil && slices.ContainsFunc(d.File.Environment.Pools, func(p spec.Pool) bool { return len(p.Zones) > 0 })
+}
+
 // Unpin drops every pin, a file's pools' too, and reports whether there was any.
 func (d *Draft) Unpin() bool {
-	had := len(d.Pins) > 0
+	had := d.HasPins()
 	d.Pins = nil
 	if d.File != nil {
 		d.File = new(*d.File)
 		pools := slices.Clone(d.File.Environment.Pools)
 		for i := range pools {
-			had, pools[i].Zones = had || len(pools[i].Zones) > 0, nil
+			pools[i].Zones = nil
 		}
 		d.File.Environment.Pools = pools
 	}

@@ -2,6 +2,7 @@ package envs
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
@@ -25,14 +26,20 @@ func (c controls) core() *engine.Engine { return c.host.Session().Engine }
 
 // run starts an operation. success words its result.
 func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success func(engine.Snapshot) string) tea.Cmd {
-	profile := c.host.Session().ProfileFor(s.Account)
+	core, profile := c.core(), c.host.Session().ProfileFor(s.Account)
 	work := func(ctx context.Context, observe engine.Observer) (engine.Snapshot, error) {
+		if err := checkSame(core, s); err != nil {
+			return engine.Snapshot{}, err
+		}
 		return op(ctx, profile, s.Name, observe)
 	}
+	if c.following(s.Name) && !verb.Stepwise() { // that page would go on telling of the create
+		c.host.Pop()
+		c.host.Push(&detail{controls: c, name: s.Name})
+	}
 	return c.fleet.Start(verb, s, work, func(result engine.Snapshot, err error) tea.Cmd {
-		p, watched := c.host.Page().(*progress)
 		switch {
-		case watched && p.name == s.Name && c.fleet.Find(s.Name) != nil && (verb.Builds() || verb == fleet.Deleting):
+		case verb.Stepwise() && c.following(s.Name) && result.ID != "" && c.fleet.Find(s.Name) != nil:
 			return nil // the page tells it better
 		case err != nil:
 			return c.host.Fail(fmt.Errorf("%s: %w", s.Name, err))
@@ -41,13 +48,26 @@ func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success 
 	})
 }
 
+// checkSame refuses if the name has passed to another environment, as it can while a question is open. It reads the database.
+func checkSame(core *engine.Engine, seen engine.Snapshot) error {
+	if now, err := core.Get(seen.Name); err == nil && seen.ID != "" && now.ID != seen.ID {
+		return errors.New("another environment has taken this name meanwhile, so nothing was changed")
+	}
+	return nil // the operation meets any other error itself
+}
+
+func (c controls) following(name string) bool {
+	p, isProgress := c.host.Page().(*progress)
+	return isProgress && p.name == name
+}
+
 // watch is run for an operation that has a progress page.
 func (c controls) watch(verb fleet.Verb, s engine.Snapshot, op operation) tea.Cmd {
 	cmd := c.run(verb, s, op, nowIs)
 	if _, isDetail := c.host.Page().(*detail); isDetail {
 		c.host.Pop() // after a delete there would be nothing to come back to
 	}
-	if p, watched := c.host.Page().(*progress); !watched || p.name != s.Name {
+	if !c.following(s.Name) {
 		c.follow(s.Name)
 	}
 	return cmd
@@ -77,6 +97,8 @@ func (c controls) resume(e *fleet.Entry) tea.Cmd {
 		return c.host.Warn("%s is %s, so there is nothing to resume.", e.Name, e.Status)
 	case e.Goal == record.Down:
 		verb = fleet.Deleting
+	case e.EverReady():
+		verb = fleet.Repairing
 	}
 	return c.watch(verb, e.Snapshot, func(ctx context.Context, profile, name string, observe engine.Observer) (engine.Snapshot, error) {
 		return core.Resume(ctx, profile, name, engine.CreateOptions{}, observe)
@@ -117,7 +139,12 @@ func (c controls) forget(e *fleet.Entry) tea.Cmd {
 	core := c.core()
 	consequence := fmt.Sprintf("This drops the record and deletes nothing. In %s, these may go on billing:\n%s", e.Region, e.Remaining())
 	return c.confirm("Forget "+e.Name+"?", consequence, "forget", e.Name, func() tea.Cmd {
-		return screen.Do(func() (string, error) { return e.Name, core.Forget(e.Name) }, func(name string, err error) tea.Cmd {
+		return screen.Do(func() (string, error) {
+			if err := checkSame(core, e.Snapshot); err != nil {
+				return e.Name, err
+			}
+			return e.Name, core.Forget(e.Name)
+		}, func(name string, err error) tea.Cmd {
 			if err != nil {
 				return c.host.Fail(err)
 			}

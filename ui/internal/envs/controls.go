@@ -64,7 +64,7 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 
 // cancellable reports whether this process is making the environment for the first time.
 func cancellable(e *fleet.Entry) bool {
-	return e.Op.Running() && e.Op.Verb.Builds() && e.Goal != record.Down && !e.EverReady()
+	return e.Op.Running() && e.Op.Verb.RollsBack() && e.Goal != record.Down && !e.EverReady()
 }
 
 func (c controls) save(e *fleet.Entry) tea.Cmd {

@@ -85,7 +85,11 @@ func (c controls) facts(e *fleet.Entry, width int) (block paint.Block) {
 	now := time.Now()
 	add := func(label, value string) { block = append(block, widget.Fact(label, 9, paint.Plain, value, width)...) }
 	add("Where", where(&e.Record)+", in account "+e.Account)
-	add("Cost", fmt.Sprintf("%s an hour, %s so far", text.Dollars(e.PerHour(now)), text.Bill(e.SoFar(now))))
+	if perHour, soFar := e.PerHour(now), e.SoFar(now); perHour == nil && soFar == nil {
+		add("Cost", "unknown")
+	} else {
+		add("Cost", fmt.Sprintf("%s an hour, %s so far", text.Dollars(perHour), text.Bill(soFar)))
+	}
 	add("Expiry", expiry(&e.Record))
 	made := fmt.Sprintf("%s by %s", widget.Ago(e.Created), e.Owner[strings.LastIndex(e.Owner, ":")+1:])
 	if e.Adopted {

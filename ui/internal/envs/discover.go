@@ -36,6 +36,7 @@ func (c controls) discover(allRegions, collect bool) tea.Cmd {
 
 func (d *discovery) search(collect bool) tea.Cmd {
 	s, allRegions := d.host.Session(), d.allRegions
+	d.result.Reset() // what was found before is out of sight, and may be of other regions
 	return d.result.Ask(func() (engine.Discovery, error) { return s.Engine.Discover(s.Context, s.Target, allRegions) }, func() tea.Cmd {
 		if d.rows.Set(d.result.Value.Found); collect && d.result.Err == nil {
 			return d.collect()
@@ -58,7 +59,7 @@ func (d *discovery) Act(a keymap.Action) tea.Cmd {
 		return d.search(a == keymap.Collect)
 	case a != keymap.Confirm:
 		return d.host.Decline(a)
-	case !found:
+	case !found || !d.result.Known:
 		return d.host.Warn("There is nothing to adopt.")
 	case f.LocalName != "":
 		return d.host.Warn("It is already on this computer, as %s.", f.LocalName)
@@ -104,8 +105,15 @@ func (d *discovery) adopt(f engine.Found) tea.Cmd {
 
 func (d *discovery) collect() tea.Cmd {
 	expired := d.result.Value.Expired(false)
-	if len(expired) == 0 {
-		return d.host.Say("Nothing of yours that was found has expired.")
+	switch {
+	case len(expired) > 0:
+	case len(d.result.Value.Unanswered) > 0:
+		return d.host.Warn("Nothing of yours has expired in the regions that answered.")
+	case !d.allRegions:
+		return d.host.Say("Nothing of yours has expired in %s. %s, then %s, looks in every region.",
+			d.host.Session().Target.Region, d.host.Key(keymap.AllRegions), d.host.Key(keymap.Collect))
+	default:
+		return d.host.Say("Nothing of yours has expired.")
 	}
 	lines := make([]string, len(expired))
 	for i, f := range expired {

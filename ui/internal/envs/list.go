@@ -134,6 +134,9 @@ func (l *List) totals() paint.Line {
 	total := paint.Dotted(
 		paint.Join((paint.Plain|paint.Bold).Text(Total(l.fleet.PerHour())), paint.Muted.Text(" an hour")),
 		paint.Muted.Text(Total(l.fleet.SoFar())+" so far"))
+	if dollars, complete := l.fleet.PerHour(); dollars == 0 && !complete {
+		total = paint.Muted.Text("cost unknown")
+	}
 	if l.host.Session().Demo {
 		total = paint.Dotted(total, paint.Muted.Text("made up"))
 	}

@@ -53,7 +53,7 @@ func (p *progress) View(width, height int) paint.Block {
 	if height >= roomyHeight {
 		gap = paint.Block{nil}
 	}
-	if e.Goal != record.Down || e.Op != nil && e.Op.Verb.Builds() && len(e.Refusals) > 0 {
+	if e.Goal != record.Down || e.Op != nil && e.Op.Verb.RollsBack() && len(e.Refusals) > 0 {
 		cards = widget.ZoneCards(&e.Plan, inner, func(zone string) widget.Card { return zoneCard(e, zone) })
 	}
 	story := paint.Stack(cards, p.news(e, inner), gap, paint.Block{paint.Rule(nil)})
@@ -151,6 +151,8 @@ func zoneCard(e *fleet.Entry, zone string) widget.Card {
 		}
 	}
 	switch {
+	case len(launching) > 0 && finished && !e.Busy() && e.Status != record.Ready:
+		return widget.Card{Tone: paint.Muted, Sign: paint.Muted.Text("✓"), Verdict: "launched", Types: launching}
 	case len(launching) > 0 && finished:
 		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Types: launching}
 	case len(launching) > 0 && e.Busy():

@@ -48,7 +48,7 @@ func heading(e *fleet.Entry) paint.Line { return paint.Dotted(widget.Title(e.Nam
 
 // hasProgress reports whether there is a build or a delete to watch, or the story of one that failed.
 func hasProgress(e *fleet.Entry) bool {
-	return e.Gone() || e.Status == record.Creating || e.Status == record.Deleting || e.Op.Running() && (e.Op.Verb.Builds() || e.Op.Verb == fleet.Deleting)
+	return e.Gone() || e.Status == record.Creating || e.Status == record.Deleting || e.Op.Running() && e.Op.Verb.Stepwise()
 }
 
 func nodeState(n record.Node) paint.Line {

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // Running lists the environments that this process is working on.
@@ -20,18 +21,18 @@ func (f *Fleet) Running() []*Entry {
 func (f *Fleet) Finish(w io.Writer) error {
 	running := f.Running()
 	for _, e := range running {
-		if e.Op.Verb.Builds() {
+		if e.Op.Verb.RollsBack() {
 			e.Op.Cancel()
 			fmt.Fprintf(w, "Stopped %s %s. Waiting for the rollback...\n", e.Op.Verb, e.Name)
 		} else {
-			fmt.Fprintf(w, "Still %s %s. Waiting for that to finish...\n", e.Op.Verb, e.Name)
+			fmt.Fprintf(w, "Still %s %s. Waiting for that to finish...\n", e.Op.Verb, text.Line(e.Name)) // gc takes names from tags
 		}
 	}
 	var errs []error
 	for _, e := range running {
 		if <-e.Op.done; e.Op.result != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", e.Name, e.Op.result))
-		} else if e.Op.Verb.Builds() {
+		} else if e.Op.Verb.RollsBack() {
 			fmt.Fprintf(w, "%s was already ready, so it is kept.\n", e.Name)
 		}
 	}

@@ -47,7 +47,7 @@ func New(host screen.Host) *Fleet {
 
 // Entries lists the environments by name. A create that failed stays until it is dismissed.
 func (f *Fleet) Entries() []*Entry {
-	return slices.DeleteFunc(slices.Clone(f.entries), func(e *Entry) bool { return e.Gone() && (e.Op.Err == nil || !e.Op.Verb.Builds()) })
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e *Entry) bool { return e.Gone() && (e.Op.Err == nil || !e.Op.Verb.RollsBack()) })
 }
 
 // Find returns an environment, even one that this process has just deleted, or nil.
@@ -92,7 +92,7 @@ func (f *Fleet) Dismiss(name string) {
 	}
 }
 
-// Start runs an operation, and calls then when it has ended.
+// Start runs an operation, and calls then when it has ended. The snapshot is empty if the engine refused it outright.
 func (f *Fleet) Start(verb Verb, s engine.Snapshot, work Work, then func(engine.Snapshot, error) tea.Cmd) tea.Cmd {
 	if f.ops[s.Name].Running() {
 		return f.host.Warn("%s is still %s.", s.Name, f.ops[s.Name].Verb)
@@ -105,7 +105,10 @@ func (f *Fleet) Start(verb Verb, s engine.Snapshot, work Work, then func(engine.
 
 func (f *Fleet) watch(op *Operation, then func(engine.Snapshot, error) tea.Cmd) tea.Cmd {
 	return screen.Do(func() (bool, error) { return op.await(), nil }, func(ended bool, _ error) tea.Cmd {
-		op.shown = *op.latest.Load()
+		var reported engine.Snapshot
+		if latest := op.latest.Load(); latest != nil {
+			reported, op.shown = *latest, *latest
+		}
 		switch {
 		case !ended:
 			f.merge()
@@ -114,16 +117,21 @@ func (f *Fleet) watch(op *Operation, then func(engine.Snapshot, error) tea.Cmd) 
 			return tea.Quit // it stays running, so Finish reports it once the terminal is restored
 		}
 		op.Ended, op.Err = time.Now(), op.result
-		f.keep(op.shown)
+		if reported.Name == op.name { // or else it would hide the record that has its name here
+			f.keep(reported)
+		}
+		if op.Err == nil {
+			delete(f.drift.failures, reported.ID)
+		}
 		f.merge()
-		return tea.Batch(f.Reload(), then(op.shown, op.Err))
+		return tea.Batch(f.Reload(), then(reported, op.Err))
 	})
 }
 
 // keep puts an operation's result among the stored records, so that nothing older shows before they are read again.
 func (f *Fleet) keep(s engine.Snapshot) {
 	f.stored.Value = slices.DeleteFunc(f.stored.Value, func(old engine.Snapshot) bool { return old.ID == s.ID })
-	if s.ID != "" && s.Phase != record.Deleted {
+	if s.Phase != record.Deleted {
 		f.stored.Value = append(f.stored.Value, s)
 	}
 }

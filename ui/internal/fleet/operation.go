@@ -17,6 +17,7 @@ type Verb string
 const (
 	Creating  Verb = "creating"
 	Resuming  Verb = "resuming"
+	Repairing Verb = "repairing"
 	Deleting  Verb = "deleting"
 	Stopping  Verb = "stopping"
 	Starting  Verb = "starting"
@@ -24,8 +25,11 @@ const (
 	Allowing  Verb = "allowing"
 )
 
-// Builds reports whether cancelling the operation rolls it back.
-func (v Verb) Builds() bool { return v == Creating || v == Resuming }
+// RollsBack reports whether cancelling the operation removes the environment, which never holds for one that has been ready.
+func (v Verb) RollsBack() bool { return v == Creating || v == Resuming }
+
+// Stepwise reports whether the operation has steps to watch.
+func (v Verb) Stepwise() bool { return v.RollsBack() || v == Repairing || v == Deleting }
 
 // Work is the engine's side of an operation.
 type Work func(context.Context, engine.Observer) (engine.Snapshot, error)
@@ -37,10 +41,11 @@ type Operation struct {
 	Started, Ended time.Time
 	Err            error
 
+	name   string
 	shown  engine.Snapshot
 	cancel context.CancelFunc
 
-	latest  atomic.Pointer[engine.Snapshot]
+	latest  atomic.Pointer[engine.Snapshot] // nil until the engine has reported
 	changed chan struct{}
 	done    chan struct{} // once it is closed, result and crashed may be read
 	result  error
@@ -50,8 +55,7 @@ type Operation struct {
 // begin runs work on a context of its own, since it must outlast the interface in order to clean up.
 func begin(verb Verb, s engine.Snapshot, work Work) *Operation {
 	ctx, cancel := context.WithCancel(context.Background())
-	op := &Operation{Verb: verb, Started: time.Now(), shown: s, cancel: cancel, changed: make(chan struct{}, 1), done: make(chan struct{})}
-	op.latest.Store(&s)
+	op := &Operation{Verb: verb, Started: time.Now(), name: s.Name, shown: s, cancel: cancel, changed: make(chan struct{}, 1), done: make(chan struct{})}
 	go func() {
 		defer close(op.done)
 		defer cancel()
@@ -96,9 +100,9 @@ func (op *Operation) Cancel() { op.cancel() }
 func leftBehind(verb Verb, name string) error {
 	next := "See where it stands with: zonedeck describe %[1]s"
 	switch {
-	case verb.Builds():
+	case verb.RollsBack():
 		next = "Finish it with: zonedeck resume %[1]s\nOr remove it with: zonedeck delete %[1]s"
-	case verb == Deleting:
+	case verb.Stepwise():
 		next = "Finish it with: zonedeck resume %[1]s"
 	}
 	return &engine.Error{Outcome: engine.Remains, Err: fmt.Errorf("%[1]s was interrupted while %[2]s, and may be billing\n"+next, name, verb)}

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/create"
@@ -118,10 +119,21 @@ func (m *Screen) sort(o order) tea.Cmd {
 	m.order = o
 	m.rebuild()
 	m.move(keymap.Top)
+	if warning := m.unpriced(); warning != nil {
+		return warning
+	}
 	if o.descending {
 		return m.host.Say("Order: %s, reversed.", orderNames[o.key])
 	}
 	return m.host.Say("Order: %s. %s reverses it.", orderNames[o.key], m.host.Key(keymap.Reverse))
+}
+
+// unpriced warns if the rows claim an order by price that they cannot have.
+func (m *Screen) unpriced() tea.Cmd {
+	if m.order.key != placement.ByPrice || m.prices.Known || m.prices.Err == nil {
+		return nil
+	}
+	return m.host.Warn("Not in order of price, as the prices are unknown: %v", m.prices.Err)
 }
 
 func (m *Screen) choose() tea.Cmd {
@@ -178,7 +190,8 @@ func (m *Screen) automatic() tea.Cmd {
 	for i := range m.resolved.Value {
 		m.resolved.Value[i].Pins = nil
 	}
-	return m.placed()
+	m.place()
+	return m.resolve() // a reservation still fixes its zone, and a reply on its way has the old pins
 }
 
 // keeper takes the form's answers back, so that the matrix shows their effect.

@@ -126,8 +126,10 @@ func (m *Screen) zoneInWords(name string, z placement.Zone, width int) paint.Blo
 		mark, tone, words = unknownMark, paint.Muted, "unknown"
 	case !m.matrix().Offered(name, z.Name):
 		mark, tone, words = notOfferedMark, paint.Muted, "not offered"
-	case !z.Standard():
+	case z.Type == placement.LocalZone:
 		mark, tone, words = offeredMark.In(paint.Muted), paint.Muted, "offered; Local Zone"
+	case !z.Standard():
+		mark, tone, words = offeredMark.In(paint.Muted), paint.Muted, "offered; Wavelength Zone"
 	case !z.Usable():
 		mark, tone, words = offeredMark.In(paint.Muted), paint.Warn, "offered; "+string(z.State)
 	case refused:

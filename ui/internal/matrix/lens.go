@@ -74,6 +74,12 @@ func (m *Screen) askScores() tea.Cmd {
 	for _, d := range m.verdict.demands {
 		count += d.Count
 	}
+	switch {
+	case m.scores.Loading: // a second request would count against the cap
+		return m.host.Warn("Still waiting for the scores.")
+	case len(types) == 0:
+		return m.host.Warn("The file's pools have no types to score yet.")
+	}
 	m.scores.Reset()
 	return m.scores.Ask(func() (scores, error) {
 		byZone, err := s.Engine.SpotScores(s.Context, s.Target, types, count)

@@ -9,6 +9,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/draft"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
@@ -64,8 +65,8 @@ func (m *Screen) Leave() {
 	m.rebuild()
 }
 
-// Unpin drops the pins, which mean nothing in another region.
-func (m *Screen) Unpin() { m.draft.Unpin() }
+// Unpin drops the pins, which mean nothing in another region, and reports whether there were any.
+func (m *Screen) Unpin() bool { return m.draft.Unpin() }
 
 // Open shows the saved catalogue at once, and reads everything afresh.
 func (m *Screen) Open() tea.Cmd {
@@ -94,17 +95,22 @@ func (m *Screen) Recall() tea.Cmd {
 }
 
 func (m *Screen) refresh() tea.Cmd {
-	s := m.host.Session()
+	s, hadPrices := m.host.Session(), m.prices.Known
 	return tea.Batch(
 		m.catalogue.Ask(func() (engine.Catalogue, error) { return s.Engine.Catalogue(s.Context, s.Target, nil) }, func() tea.Cmd {
 			m.rebuild()
 			return m.Recall()
 		}),
 		m.prices.Ask(func() (placement.Prices, error) { return s.Engine.Prices(s.Context, s.Target, nil) }, func() tea.Cmd {
-			if m.order.key == placement.ByPrice {
-				m.rebuild()
+			if m.order.key != placement.ByPrice {
+				return nil
 			}
-			return nil
+			// Someone who sorted before the prices came is waiting at the top for the cheapest.
+			waiting := !hadPrices && m.rows.AtTop()
+			if m.rebuild(); waiting {
+				m.move(keymap.Top)
+			}
+			return m.unpriced()
 		}),
 		m.reservations.Ask(func() ([]placement.Reservation, error) { return s.Engine.Reservations(s.Context, s.Target) }, m.placed),
 		m.resolve(),

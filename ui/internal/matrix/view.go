@@ -83,6 +83,8 @@ func (m *Screen) note(width int) paint.Block {
 		return widget.Marked(paint.Muted, "/", filterHelp, width)
 	case m.catalogue.Err != nil:
 		return widget.Marked(paint.Warn, "!", "Could not refresh: "+brief(m.catalogue.Err), width)
+	case m.blind() && m.draft.HasPins():
+		return widget.Marked(paint.Bad, "✗", "A pin will be refused, as "+brief(m.catalogue.Value.Denied), width)
 	case m.blind():
 		return widget.Marked(paint.Warn, "?", "AWS will choose, as "+brief(m.catalogue.Value.Denied), width)
 	case lensNote != nil:

@@ -270,3 +270,23 @@ func TestGCDeletesWhatHasExpiredAndNothingElse(t *testing.T) {
 		}
 	})
 }
+
+func TestGCSaysWhereItLooked(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.open()
+		d.press("2", "X")
+		d.shows("Nothing of yours has expired in us-west-2. w, then X, looks in every region.")
+		d.press("w", "X")
+		d.shows("Nothing of yours has expired.")
+	})
+}
+
+func TestAnUnknownCostIsSaidOnce(t *testing.T) {
+	scenario(t, ec2sim.Conditions{Denied: []string{"GetProducts"}}, func(d *driver) {
+		d.build(d.core, lab)
+		d.open()
+		d.press("2")
+		d.shows("cost unknown", "Cost     unknown")
+		d.lacks("an hour")
+	})
+}

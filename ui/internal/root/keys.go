@@ -92,6 +92,9 @@ func (m *Model) dispatch(a keymap.Action) tea.Cmd {
 	case keymap.Quit:
 		return m.quit()
 	case keymap.Refresh:
+		if m.session.Target.Region == "" && m.Page() == m.matrix {
+			return m.connect() // the configuration may have been mended meanwhile
+		}
 		return tea.Batch(m.identify(), m.Page().Act(a))
 	}
 	return m.Page().Act(a)
@@ -105,14 +108,14 @@ func (m *Model) quit() tea.Cmd {
 	doing := make([]string, len(running))
 	finish := widget.Option{Name: "Finish, then quit", Note: "waits outside this screen", Pick: func() tea.Cmd {
 		for _, e := range running {
-			if e.Op.Verb.Builds() && !e.Op.Running() && e.Op.Err == nil {
+			if e.Op.Verb.RollsBack() && !e.Op.Running() && e.Op.Err == nil {
 				return m.Warn("%s became ready meanwhile, so it is not rolled back.", e.Name)
 			}
 		}
 		return tea.Quit
 	}}
 	for i, e := range running {
-		if doing[i] = fmt.Sprintf("%s %s", e.Op.Verb, e.Name); e.Op.Verb.Builds() {
+		if doing[i] = fmt.Sprintf("%s %s", e.Op.Verb, e.Name); e.Op.Verb.RollsBack() {
 			finish.Name, finish.Note = "Roll back and quit", "removes what is half made"
 		}
 	}

@@ -141,7 +141,7 @@ func TestCopyGivesACommandThatMakesTheSameThing(t *testing.T) {
 		}
 		d.press("/", "ctrl+u", "m5.xlarge", "enter", "space", "y")
 		command, document, _ := strings.Cut(d.clipboard(), "\n")
-		if command != "zonedeck --demo create -f - <<'EOF'" || len(d.parse(strings.TrimSuffix(document, "EOF")).Environment.Pools) != 2 {
+		if command != "zonedeck --demo create -f /dev/fd/3 3<<'EOF'" || len(d.parse(strings.TrimSuffix(document, "EOF")).Environment.Pools) != 2 {
 			d.Fatalf("copied %q", d.clipboard())
 		}
 	})
@@ -216,5 +216,46 @@ func TestAnIdleInterfaceWakesOnlyForItsSlowTick(t *testing.T) {
 		if woken := len(d.others) - messages; woken > 9 || len(d.sim.Calls()) > calls {
 			d.Fatalf("%d messages and %d calls in an idle minute", woken, len(d.sim.Calls())-calls)
 		}
+	})
+}
+
+func TestWhatCouldNotBeReadIsNotPassedOffAsAnAnswer(t *testing.T) {
+	scenario(t, ec2sim.Conditions{Denied: []string{"GetProducts", "DescribeInstanceTypeOfferings"}}, func(d *driver) {
+		d.open(d.file("{pools: [{instanceTypes: [m5.large], zones: [us-west-2b]}]}"))
+		d.shows("A pin will be refused")
+		d.press("a")
+		d.shows("AWS will choose")
+		d.press("o")
+		d.shows("Not in order of price", "GetProducts")
+		d.press("w")
+		d.shows("12 of 12 unknown")
+	})
+}
+
+func TestAChangeOfRegionSaysThatItDropsThePins(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.open()
+		d.press("p", "R")
+		d.shows("Tokyo")
+		d.press("east-1", "enter")
+		d.shows("The pins in us-west-2 were dropped", "Automatic: us-east-1a")
+	})
+}
+
+func TestRefreshFindsARegionThatWasSetMeanwhile(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		configured := d.core.Connector
+		d.open(noRegion)
+		d.core.Connector = configured
+		d.press("r")
+		d.shows("g4dn.xlarge", "123456789012 · us-west-2")
+	})
+}
+
+func TestAKeyUnderADialogSaysWhyItDoesNothing(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.open()
+		d.press("enter", "c")
+		d.shows("c (create) does nothing here. esc closes this first.")
 	})
 }

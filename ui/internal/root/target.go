@@ -42,8 +42,9 @@ func (m *Model) identify() tea.Cmd {
 }
 
 func (m *Model) retarget(t engine.Target) tea.Cmd {
-	if from := m.session.Target.Region; from != "" && from != t.Region {
-		m.matrix.Unpin()
+	var notice tea.Cmd
+	if from := m.session.Target.Region; from != "" && from != t.Region && m.matrix.Unpin() {
+		notice = m.Warn("The pins in %s were dropped, so the zone is automatic here.", from)
 	}
 	if t.Profile != m.session.Target.Profile {
 		m.forgetAccount()
@@ -51,7 +52,7 @@ func (m *Model) retarget(t engine.Target) tea.Cmd {
 	m.session.Target = t
 	m.matrix.Leave()
 	m.show(m.matrix)
-	return m.connect()
+	return tea.Batch(notice, m.connect())
 }
 
 func (m *Model) forgetAccount() {

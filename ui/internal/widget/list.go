@@ -46,6 +46,9 @@ func (l *List[T]) Current() (item T, ok bool) {
 	return l.items[l.cursor], true
 }
 
+// AtTop reports whether the cursor is on the first item.
+func (l *List[T]) AtTop() bool { return l.cursor == 0 }
+
 // Move reports whether the action was a vertical movement, and makes it.
 func (l *List[T]) Move(a keymap.Action) bool { return move(&l.cursor, a, l.height, len(l.items)-1) }
 
@@ -55,7 +58,7 @@ func (l *List[T]) View(width, height int, row func(item T, selected bool) paint.
 	l.top = within(min(max(l.top, l.cursor-l.height+1), l.cursor), len(l.items)-l.height)
 	var rows paint.Block
 	for i := l.top; i < min(l.top+l.height, len(l.items)); i++ {
-		rows = append(rows, Row(row(l.items[i], i == l.cursor), i == l.cursor, width))
+		rows = append(rows, gutter(row(l.items[i], i == l.cursor), i == l.cursor, width))
 	}
 	return rows
 }
@@ -68,8 +71,8 @@ func (l *List[T]) Position() paint.Line {
 	return paint.Muted.Textf("%s of %s", Thousands(l.cursor+1), Thousands(len(l.items)))
 }
 
-// Row puts a line behind a one-cell gutter, and marks it if it is selected.
-func Row(line paint.Line, selected bool, width int) paint.Line {
+// gutter puts a line behind a one-cell gutter, and marks it if it is selected.
+func gutter(line paint.Line, selected bool, width int) paint.Line {
 	if selected {
 		return paint.Join(paint.Accent.Text("▌"), line.Left(width-1)).With(paint.Selected)
 	}

@@ -53,7 +53,9 @@ func (m *menu) Act(a keymap.Action) tea.Cmd {
 	if current, ok := m.options.Current(); ok && a == keymap.Confirm {
 		return pick(m.host, current)
 	}
-	m.options.Move(a)
+	if !m.options.Move(a) {
+		return m.host.Decline(a)
+	}
 	return nil
 }
 

@@ -37,8 +37,9 @@ func (p *pager) Busy() bool { return p.document.Loading }
 func (p *pager) Act(a keymap.Action) tea.Cmd {
 	if a == keymap.Confirm || a == keymap.Help {
 		p.host.Dismiss()
+	} else if !p.scroll.Move(a) {
+		return p.host.Decline(a)
 	}
-	p.scroll.Move(a)
 	return nil
 }
 

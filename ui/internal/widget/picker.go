@@ -47,6 +47,8 @@ func (p *picker) narrow() {
 	matches := slices.DeleteFunc(slices.Clone(p.all.Value), func(o Option) bool {
 		return !strings.Contains(strings.ToLower(o.Name+" "+o.Note), strings.ToLower(typed))
 	})
+	// The cursor goes to a match at the start of a word: east-1 means us-east-1, not ap-northeast-1.
+	best := slices.IndexFunc(matches, func(o Option) bool { return strings.Contains(strings.ToLower("-"+o.Name), strings.ToLower("-"+typed)) })
 	if len(matches) == 0 && p.Typed != nil {
 		if o, ok := p.Typed(typed); ok {
 			matches = append(matches, o)
@@ -54,6 +56,9 @@ func (p *picker) narrow() {
 	}
 	p.options.Set(matches)
 	p.options.Move(keymap.Top)
+	if best >= 0 {
+		p.options.Select(matches[best].Name)
+	}
 	p.options.Select(typed)
 }
 

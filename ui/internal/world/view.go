@@ -51,7 +51,7 @@ func (p *page) View(width, height int) paint.Block {
 }
 
 func (p *page) tally() paint.Line {
-	answered, enabled, fitting := 0, 0, 0
+	answered, enabled, fitting, unknown := 0, 0, 0, 0
 	for _, r := range p.regions.Items() {
 		if r.Enabled {
 			enabled++
@@ -62,12 +62,17 @@ func (p *page) tally() paint.Line {
 		if len(r.fitting(p.demands)) > 0 {
 			fitting++
 		}
+		if r.matrix.Err != nil {
+			unknown++
+		}
 	}
 	switch {
 	case enabled == 0:
 		return nil
 	case answered < enabled:
 		return paint.Join(paint.Muted.Textf("%d of %d answered ", answered, enabled), widget.Spinner())
+	case unknown > 0:
+		return paint.Dotted(paint.Muted.Textf("fits in %d", fitting), paint.Warn.Textf("%d of %d unknown", unknown, enabled))
 	}
 	return paint.Muted.Textf("fits in %d of %d regions", fitting, enabled)
 }
