@@ -110,7 +110,7 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 	}
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)
-	root.Flags().StringVarP(&path, "file", "f", "", "open the matrix on this environment file")
+	root.Flags().VarP((*fileFlag)(&path), "file", "f", "open the matrix on this environment file")
 	global := root.PersistentFlags()
 	global.StringVar(&p.target.Region, "region", "", "AWS region (default: the file's, then AWS_REGION, then the profile's)")
 	global.StringVar(&p.target.Profile, "profile", "", "AWS profile")
@@ -202,6 +202,9 @@ func usage(format string, args ...any) error {
 // takes checks the number of arguments, naming them if it is wrong. A most below zero means any number.
 func takes(least, most int) cobra.PositionalArgs {
 	return func(c *cobra.Command, args []string) error {
+		if most == 0 && len(args) > 0 && c.Flags().Lookup("file") != nil {
+			return fmt.Errorf("%q needs a flag in front of it, such as -f, --type or --name", args[0])
+		}
 		if len(args) < least || most >= 0 && len(args) > most {
 			return fmt.Errorf("wrong number of arguments; usage: zonedeck %s", c.Use)
 		}

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 type planView struct {
@@ -94,7 +95,7 @@ func addCreateFlags(c *cobra.Command) (read func() engine.CreateOptions) {
 
 func (p *Program) createCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use: "create", Args: takes(0, 0),
+		Use: "create", SuggestFor: []string{"up", "launch", "new", "apply"}, Args: takes(0, 0),
 		Short:   "Build an environment, and return once its machines run",
 		Example: "  zonedeck create --name lab --type g6.xlarge,g5.xlarge --os gpu --ttl 8h\n  zonedeck create -f cluster.yaml --yes --wait-for-capacity 30m",
 	}
@@ -144,6 +145,9 @@ func (p *Program) resumeCommand() *cobra.Command {
 	c := p.onEnvironment("resume NAME", "Finish an interrupted create or delete, or replace lost machines")
 	options := addCreateFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
+		if e, _ := p.engine().Get(args[0]); e.Status == record.Deleted {
+			p.say("%s was already deleted, %s ago, so there is nothing to resume.", e.Name, text.Span(time.Since(e.Ended)))
+		}
 		return p.bringUp(c.Context(), func(observe engine.Observer) (engine.Snapshot, error) {
 			return p.engine().Resume(c.Context(), p.target.Profile, args[0], options(), observe)
 		})

@@ -18,6 +18,7 @@ import (
 
 func (p *Program) deleteCommand() *cobra.Command {
 	c := p.onEnvironment("delete NAME...", "Remove everything that the environments have in AWS")
+	c.SuggestFor = []string{"rm", "remove", "destroy", "down", "terminate"}
 	c.Args, c.ValidArgsFunction = takes(1, -1), suggestions(p.environmentNames).completion
 	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
 	c.RunE = func(c *cobra.Command, args []string) error {

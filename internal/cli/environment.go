@@ -144,7 +144,7 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 		s.row("Expires", expiresIn(e))
 	}
 	if rate := e.PerHour(now); rate == nil {
-		s.row("Cost", "unknown: the prices could not be read")
+		s.row("Cost", "unknown: a machine's price has not been read")
 	} else {
 		s.row("Cost", fmt.Sprintf("about %s an hour; so far %s", text.Dollars(rate), text.Bill(e.SoFar(now))))
 	}

@@ -118,6 +118,7 @@ func (p *Program) discover(ctx context.Context, allRegions bool) error {
 
 func (p *Program) describeCommand() *cobra.Command {
 	c := p.onEnvironment("describe NAME", "Show an environment, compared with what AWS has now")
+	c.SuggestFor = []string{"status", "show", "get", "info"}
 	c.RunE = func(c *cobra.Command, args []string) error {
 		ctx, cancel := context.WithTimeout(c.Context(), 15*time.Second)
 		defer cancel()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"syscall"
@@ -12,7 +13,7 @@ import (
 )
 
 func (p *Program) sshCommand() *cobra.Command {
-	return &cobra.Command{
+	c := &cobra.Command{
 		Use: "ssh NAME [NODE] [-- COMMAND]", Short: "Open a shell on a machine, or run a command there, with your own ssh",
 		Example:           "  zonedeck ssh lab\n  zonedeck ssh lab workers-2 -- nvidia-smi",
 		ValidArgsFunction: p.nameThenNode,
@@ -23,7 +24,9 @@ func (p *Program) sshCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, args []string) error {
 			names, command := splitAtDash(c, args)
 			shell, err := p.engine().Shell(c.Context(), p.target.Profile, names[0], optionalNode(names))
-			if err != nil {
+			if errors.Is(err, engine.ErrNoSuchNode) && len(command) == 0 {
+				return fmt.Errorf("%w. A command goes after --", err)
+			} else if err != nil {
 				return err
 			}
 			if shell.Notice != "" {
@@ -41,6 +44,10 @@ func (p *Program) sshCommand() *cobra.Command {
 			return fmt.Errorf("cannot run ssh: %w", syscall.Exec(ssh.Path, ssh.Args, os.Environ()))
 		},
 	}
+	c.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nA command and its flags go after --. For ssh's own, such as -L, run ssh -F on the output of: zonedeck export NAME --format ssh-config", err)
+	})
+	return c
 }
 
 func splitAtDash(c *cobra.Command, args []string) (before, after []string) {

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -13,7 +14,7 @@ import (
 func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error)) {
 	var (
 		path      string
-		count     int
+		count     countFlag = 1
 		spot      bool
 		overrides spec.Overrides
 	)
@@ -22,7 +23,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin. Flags win over it")
 	flags.StringVar(&overrides.Name, "name", "", "the environment's name")
 	flags.StringSliceVar(&overrides.Types, "type", nil, "instance type; several are alternatives, in order of preference")
-	flags.IntVar(&count, "count", 1, "how many machines")
+	flags.Var(&count, "count", "how many machines")
 	flags.StringSliceVar(&overrides.Zones, "zone", nil, "pin a zone, by name or ID; a pin never moves")
 	flags.BoolVar(&spot, "spot", false, "use spot capacity")
 	flags.StringVar(&overrides.OS, "os", "", "ubuntu-24.04 (the default), gpu (with the NVIDIA driver), another system, or an AMI ID")
@@ -38,7 +39,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		}
 		overrides.Region = p.target.Region
 		if flags.Changed("count") {
-			overrides.Count = &count
+			overrides.Count = new(int(count))
 		}
 		if flags.Changed("spot") {
 			overrides.Spot = &spot
@@ -70,6 +71,22 @@ func (f *fileFlag) Set(path string) error {
 		return errors.New("only one file can be given")
 	}
 	*f = fileFlag(path)
+	return nil
+}
+
+// countFlag is decimal, as a file's count is. A plain flag would read 010 as 8.
+type countFlag int
+
+func (n *countFlag) Type() string { return "int" }
+
+func (n *countFlag) String() string { return strconv.Itoa(int(*n)) }
+
+func (n *countFlag) Set(value string) error {
+	count, err := strconv.Atoi(strings.TrimSpace(value))
+	if err != nil {
+		return errors.New("give a whole number")
+	}
+	*n = countFlag(count)
 	return nil
 }
 

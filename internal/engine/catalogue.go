@@ -102,7 +102,11 @@ func explainUnknownType(ctx context.Context, c Cloud, name string) error {
 	if err != nil {
 		problem = fmt.Sprintf("%s has no instance type %q", c.Region(), name)
 	}
-	if near, ok := spec.Suggest(name, placement.Names(all.orZero())); ok {
+	names := placement.Names(all.orZero())
+	if slices.ContainsFunc(names, func(known string) bool { return strings.HasPrefix(known, name+".") }) {
+		return fmt.Errorf("%s is a family, not an instance type; see its sizes with: zonedeck matrix '%[1]s.*'", name)
+	}
+	if near, ok := spec.Suggest(name, names); ok {
 		return fmt.Errorf("%s; did you mean %s?", problem, near)
 	}
 	return errors.New(problem + "; zonedeck matrix lists them all")

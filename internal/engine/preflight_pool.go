@@ -75,9 +75,7 @@ func (p *preflight) freeze(pool *pool) (record.Pool, error) {
 		return record.Pool{}, fmt.Errorf("the image %s is %s but %s is %s; use an %[4]s image, or set os instead", image.ID, image.Architecture, types[0], pool.Architecture)
 	}
 	image.User = cmp.Or(p.env.SSH.User, image.User)
-	if first, _ := p.catalogue.Type(types[0]); first.GPUs() > 0 && first.Accelerator.Maker == "NVIDIA" && pool.Image == "" && pool.OS != spec.GPU {
-		p.warn("%s has a GPU but %s has no NVIDIA driver; os: gpu (--os gpu) comes with one", first.Name, cmp.Or(pool.OS, spec.DefaultOS))
-	}
+	p.warnOfDriver(pool, types[0])
 	if pool.RootVolumeGiB > 0 && pool.RootVolumeGiB < image.RootGiB {
 		p.warn("pool %s: the root volume is raised from %d GiB to the image's %d", pool.Name, pool.RootVolumeGiB, image.RootGiB)
 	}
@@ -98,6 +96,17 @@ func (p *preflight) freeze(pool *pool) (record.Pool, error) {
 		InstanceProfile: pool.InstanceProfile, UserData: []byte(pool.UserData), Template: pool.template.TemplateRef,
 		Tags: p.poolTags(pool), Prices: p.pricing[pool.Name].orZero(),
 	}, nil
+}
+
+func (p *preflight) warnOfDriver(pool *pool, instanceType string) {
+	t, _ := p.catalogue.Type(instanceType)
+	switch nvidia := t.Accelerator.Maker == "NVIDIA"; {
+	case pool.Image != "" || t.Accelerator.Maker == "":
+	case nvidia && pool.OS != spec.GPU:
+		p.warn("%s has a GPU but %s has no NVIDIA driver; os: gpu (--os gpu) comes with one", t.Name, cmp.Or(pool.OS, spec.DefaultOS))
+	case !nvidia && pool.OS == spec.GPU:
+		p.warn("os: gpu has only NVIDIA's driver, which does not serve the %s %s of %s", t.Accelerator.Maker, t.Accelerator.Model, t.Name)
+	}
 }
 
 func (p *preflight) warnOfTemplate(pool *pool) {

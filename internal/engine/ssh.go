@@ -96,19 +96,24 @@ func (e *Engine) reachable(ctx context.Context, profile, name string) (*record.R
 	switch {
 	case s.ID == "":
 		return nil, err
-	case s.Goal == record.Down:
+	case s.Goal == record.Down && len(s.LiveNodes()) == 0: // a machine that refused termination may hold someone's work
 		return nil, goneError(&s.Record)
 	}
 	return &s.Record, nil // with no credentials the recorded addresses will do, since the host key is checked
 }
 
+// ErrNoSuchNode is inside the error for a node's name that matches none.
+var ErrNoSuchNode = errors.New("no node")
+
 // pickNode prefers, where it has the choice, a node that is running.
 func pickNode(rec *record.Record, wanted string) (record.Node, error) {
 	var names []string
 	var matches []record.Node
-	for i, node := range rec.Nodes {
-		names = append(names, node.Name)
-		if slices.Contains([]string{"", node.Name, node.ID, node.Pool, fmt.Sprint(i + 1)}, wanted) {
+	for _, node := range rec.Nodes {
+		if !slices.Contains(names, node.Name) { // a lost node and its replacement share a name, and so a number
+			names = append(names, node.Name)
+		}
+		if slices.Contains([]string{"", node.Name, node.ID, node.Pool, fmt.Sprint(slices.Index(names, node.Name) + 1)}, wanted) {
 			matches = append(matches, node)
 		}
 	}
@@ -116,7 +121,7 @@ func pickNode(rec *record.Record, wanted string) (record.Node, error) {
 	case len(names) == 0:
 		return record.Node{}, fmt.Errorf("%s has no machines; see: zonedeck describe %[1]s", rec.Name)
 	case len(matches) == 0:
-		return record.Node{}, errorf(Usage, "%s has no node %q; it has %s", rec.Name, wanted, text.And(text.Few(names, 8)))
+		return record.Node{}, errorf(Usage, "%s has %w %q; it has %s", rec.Name, ErrNoSuchNode, wanted, text.And(text.Few(names, 8)))
 	}
 	return matches[max(0, slices.IndexFunc(matches, func(n record.Node) bool { return n.State == cloud.Ready }))], nil
 }

@@ -68,7 +68,7 @@ func TestARefusalSaysWhatWouldWork(t *testing.T) {
 		"no common zone":  {wanting(spec.Single, "g5g", "trn1n"), []string{"g5g (pool g5g): us-west-2a, us-west-2b, us-west-2c", "trn1n (pool trn1n): us-west-2d", "cover"}},
 		"only at an edge": {wanting(spec.Single, "edge"), []string{"no standard zone", "--all-regions"}},
 		"too few zones":   {wanting(spec.Cover, "trn1n", "dl1", "p5e").with(count(2)), []string{"p5e (pool p5e): us-west-2c", "placement.count: 3 would do"}},
-		"pins fill it":    {wanting(spec.Cover, "trn1n").pinned(a, b), []string{"that include us-west-2a and us-west-2b", "placement.count: 3 would do"}},
+		"pins fill it":    {wanting(spec.Cover, "trn1n").pinned(a, b), []string{"that include us-west-2a and us-west-2b", "placement.count: 3 would do, as would the zones us-west-2a, us-west-2b and us-west-2d"}},
 		"too many pins":   {wanting(spec.Cover, "m5").pinned(a, b, c).with(count(2)), []string{"3 zones are pinned"}},
 		"all, but pinned": {wanting(spec.All, "trn1n").pinned(a), []string{"cannot launch in the pinned us-west-2a"}},
 	} {

@@ -77,12 +77,15 @@ func (c *chooser) covers(everywhere Choice, pins []string, count int) [][]string
 func (c *chooser) explainNoCover(everywhere Choice, pins []string, count int) error {
 	// Every pool has a place in some usable zone, so all of them together always do.
 	enough := count + 1
-	for len(c.covers(everywhere, pins, enough)) == 0 {
+	sets := c.covers(everywhere, pins, enough)
+	for len(sets) == 0 {
 		enough++
+		sets = c.covers(everywhere, pins, enough)
 	}
 	including := ""
 	if len(pins) > 0 {
 		including = " that include " + text.And(pins)
 	}
-	return fmt.Errorf("no %d zones%s offer a type of every pool:\n%s\nplacement.count: %d would do", count, including, c.whereOffered(), enough)
+	return fmt.Errorf("no %d zones%s offer a type of every pool:\n%s\nplacement.count: %d would do, as would the zones %s",
+		count, including, c.whereOffered(), enough, text.And(sets[0]))
 }

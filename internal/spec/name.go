@@ -66,3 +66,6 @@ func namePools(pools []Pool) {
 		}
 	}
 }
+
+// IsRegion reports whether a name has the form of a region's, such as us-west-2.
+func IsRegion(name string) bool { return regionForm.pattern.MatchString(name) }

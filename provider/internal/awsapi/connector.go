@@ -22,6 +22,7 @@ import (
 	"github.com/aws/smithy-go/logging"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -84,8 +85,6 @@ func useEndpointURL(o *sts.Options) {
 	}
 }
 
-var validRegion = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-[0-9]+$`)
-
 // Connect implements engine.Connector.
 func (c *Connector) Connect(ctx context.Context, profile, region string) (engine.Cloud, error) {
 	c.mu.Lock()
@@ -97,7 +96,7 @@ func (c *Connector) Connect(ctx context.Context, profile, region string) (engine
 	if err != nil {
 		return nil, err
 	}
-	if region = cmp.Or(region, l.config.Region); region != "" && !validRegion.MatchString(region) {
+	if region = cmp.Or(region, l.config.Region); region != "" && !spec.IsRegion(region) {
 		return nil, fmt.Errorf("%q is not a region's name; one looks like us-west-2", region)
 	}
 	if l.config.Region == "" && region != "" {
