@@ -69,7 +69,8 @@ type allocator struct {
 func newAllocator(r *request) *allocator {
 	a := &allocator{r: r, vCPUs: map[string]int{}}
 	for _, i := range all[*instance](r.estate) {
-		if i.State == statePending || i.State == stateRunning {
+		// A spot machine's request counts until EC2 has closed it.
+		if i.State == statePending || i.State == stateRunning || i.State == stateShuttingDown && i.Purchase.Market == marketSpot {
 			a.charge(i.Type, i.Purchase)
 		}
 	}

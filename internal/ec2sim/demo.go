@@ -28,7 +28,7 @@ func Demo(path string) *Sim {
 		Boot:      4 * time.Second,
 		Shutdown:  3 * time.Second,
 		NATDelay:  5 * time.Second,
-		Quotas:    map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaVPCs: 20},
+		Quotas:    map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaSpotP5: 256, quotaVPCs: 20},
 		User:      "demo",
 		Intercept: func(Call) Fault { return Fault{Delay: rand.N(90 * time.Millisecond)} },
 	}

@@ -12,6 +12,7 @@ const (
 	quotaAddresses          = "L-0263D0A3"
 	quotaOnDemandP          = "L-417A185B"
 	quotaSpotP              = "L-7212CCBC"
+	quotaSpotP5             = "L-C4BD4855"
 
 	defaultCountQuota = 100
 	defaultVCPUQuota  = 10_000
@@ -41,7 +42,9 @@ var vCPUClasses = []struct {
 	{"Trn", []string{"trn"}, "L-2C3B7624", "L-6B0D517C"},
 	{"Inf", []string{"inf"}, "L-1945791B", "L-B5D1601B"},
 	{"G and VT", []string{"g", "vt"}, "L-DB2E81BA", "L-3819A6DF"},
-	{"P", []string{"p"}, quotaOnDemandP, quotaSpotP},
+	{"P", []string{"p6"}, quotaOnDemandP, ""}, // the first of the three names the on-demand quota that they share
+	{"P5", []string{"p5"}, quotaOnDemandP, quotaSpotP5},
+	{"P4, P3 and P2", []string{"p"}, quotaOnDemandP, quotaSpotP},
 	{"F", []string{"f"}, "L-74FC7D96", "L-88CF9481"},
 	{"X", []string{"x"}, "L-7295265B", "L-E3A00192"},
 	{"High Memory", []string{"u"}, "L-43DA4232", ""},

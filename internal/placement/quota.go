@@ -18,6 +18,12 @@ type quotaClass struct {
 	onDemand, spot string
 }
 
+// spotOfP splits the P family, as AWS does for spot alone. A newer one's quota is not known.
+var spotOfP = []quotaClass{
+	{[]string{"p2", "p3", "p4"}, "P4, P3 and P2", "", "L-7212CCBC"},
+	{[]string{"p5"}, "P5", "", "L-C4BD4855"},
+}
+
 // quotaClasses is searched in order, so longer prefixes come before the letter that they start with.
 var quotaClasses = []quotaClass{
 	{prefixes: []string{"mac"}},
@@ -26,7 +32,7 @@ var quotaClasses = []quotaClass{
 	{[]string{"trn"}, "Trn", "L-2C3B7624", "L-6B0D517C"},
 	{[]string{"inf"}, "Inf", "L-1945791B", "L-B5D1601B"},
 	{[]string{"g", "vt"}, "G and VT", "L-DB2E81BA", "L-3819A6DF"},
-	{[]string{"p"}, "P", "L-417A185B", "L-7212CCBC"},
+	{[]string{"p"}, "P", "L-417A185B", ""},
 	{[]string{"f"}, "F", "L-74FC7D96", "L-88CF9481"},
 	{[]string{"x"}, "X", "L-7295265B", "L-E3A00192"},
 	{[]string{"u"}, "High Memory", "L-43DA4232", ""},
@@ -35,7 +41,11 @@ var quotaClasses = []quotaClass{
 
 // VCPUQuota returns the quota that a type's vCPUs count against, if it has one.
 func VCPUQuota(instanceType string, spot bool) (Quota, bool) {
-	for _, class := range quotaClasses {
+	classes := quotaClasses
+	if spot && strings.HasPrefix(instanceType, "p") {
+		classes = spotOfP
+	}
+	for _, class := range classes {
 		for _, prefix := range class.prefixes {
 			if !strings.HasPrefix(instanceType, prefix) {
 				continue
