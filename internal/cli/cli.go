@@ -9,14 +9,12 @@ import (
 	"io"
 	"log/slog"
 	"os"
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
-	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui"
@@ -83,11 +81,7 @@ func (p *Program) LeaveNow() int {
 	for demo, e := range p.engines {
 		for _, s := range e.UnderWay() {
 			outcome = engine.Remains
-			command := "delete"
-			if s.EverReady() && s.Goal == record.Up {
-				command = "resume"
-			}
-			fmt.Fprintln(p.stderr, forDemo(demo, fmt.Sprintf("\nLeaving at once. Still in %s, and perhaps billing:\n%s\nFinish it with: zonedeck %s %s", s.Region, s.Remaining(), command, s.Name)))
+			fmt.Fprintln(p.stderr, text.ForDemo(demo, fmt.Sprintf("\nLeaving at once. Still in %s, and perhaps billing:\n%s\nFinish it with: %s", s.Region, s.Remaining(), s.FinishCommand())))
 		}
 	}
 	return int(outcome)
@@ -176,23 +170,13 @@ func (p *Program) openUI(ctx context.Context, path string) (err error) {
 
 // say writes a line of progress or advice to stderr.
 func (p *Program) say(format string, args ...any) {
-	fmt.Fprintln(p.stderr, forDemo(p.demo, text.Clean(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(p.stderr, text.ForDemo(p.demo, text.Clean(fmt.Sprintf(format, args...))))
 }
 
 func (p *Program) warn(warnings []string) {
 	for _, warning := range warnings {
 		p.say("Warning: %s", warning)
 	}
-}
-
-var advisedCommand = regexp.MustCompile(`\bzonedeck (matrix|list|describe|resume|adopt|delete|ssh|extend|start|console|allow-me|doctor)\b`)
-
-// forDemo makes the commands that a message advises stay in the demo, so that a paste cannot reach a real account.
-func forDemo(demo bool, message string) string {
-	if !demo {
-		return message
-	}
-	return advisedCommand.ReplaceAllString(message, "zonedeck --demo $1")
 }
 
 func usage(format string, args ...any) error {

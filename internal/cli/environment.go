@@ -92,6 +92,11 @@ func resources(s engine.Snapshot) []resourceView {
 			}
 		}
 	}
+	for _, stray := range s.Strays {
+		if !listed[stray.ID] {
+			views = append(views, resourceView{stray.Kind, stray.ID, false})
+		}
+	}
 	return views
 }
 
@@ -138,7 +143,7 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 	s.row("Name", e.Name+p.demoNote())
 	s.row("Status", string(e.Status))
 	s.fact("Why", e.Reason)
-	s.fact("Next", forDemo(p.demo, nextStep(e)))
+	s.fact("Next", text.ForDemo(p.demo, nextStep(e)))
 	s.row("Where", fmt.Sprintf("%s, account %s", cmp.Or(strings.Join(knownZones(e.Zones), ", "), e.Region), e.Account))
 	if e.Status != record.Deleted {
 		s.row("Expires", expiresIn(e))
@@ -179,7 +184,7 @@ func nextStep(e engine.Snapshot) string {
 
 // receipt shows a finished delete.
 func receipt(s *sheet, e engine.Snapshot) {
-	s.row(fmt.Sprintf("Deleted %s. A last sweep of %s found nothing left.", e.Name, e.Region))
+	s.row(fmt.Sprintf("Deleted %s. %s", e.Name, e.SweepNotice()))
 	for _, res := range resources(e) {
 		s.row("", res.Kind.Label(), res.ID, "gone")
 	}

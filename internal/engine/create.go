@@ -6,8 +6,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
@@ -92,6 +94,10 @@ func (e *Engine) Resume(ctx context.Context, profile, name string, options Creat
 	if err == nil {
 		err = checkResumable(r.view())
 	}
+	if err == nil && hasBeenUsable(rec) {
+		r.note(closeLaunches)
+		err = r.finish(ctx)
+	}
 	if err != nil || rec.Phase == record.Ready && len(rec.LiveNodes()) == len(rec.Nodes) {
 		return snapshot(rec, false), err
 	}
@@ -100,6 +106,25 @@ func (e *Engine) Resume(ctx context.Context, profile, name string, options Creat
 	}
 	err = r.bringUp(ctx, options)
 	return r.result(), err
+}
+
+// hasBeenUsable reports whether a create that never got to say ready has had all its machines for a
+// while. Someone may have logged in or adopted it, so it deserves the same care as a ready one.
+func hasBeenUsable(rec *record.Record) bool {
+	const timeToLogIn = 5 * time.Minute
+	young := func(step record.Step) bool {
+		return isLaunch(step) && (len(step.IDs) == 0 || time.Since(step.Made) < timeToLogIn)
+	}
+	pending := func(node record.Node) bool { return node.State == cloud.Pending }
+	return !rec.EverReady() && !slices.ContainsFunc(rec.Steps, young) && len(rec.LiveNodes()) > 0 && !slices.ContainsFunc(rec.Nodes, pending)
+}
+
+func closeLaunches(rec *record.Record) {
+	for i := range rec.Steps {
+		if step := &rec.Steps[i]; isLaunch(*step) && step.State != record.StepDone {
+			step.State, step.Finished = record.StepDone, time.Now()
+		}
+	}
 }
 
 func checkResumable(rec *record.Record) error {
@@ -153,8 +178,11 @@ func (r *run) finish(ctx context.Context) error {
 	}
 	// Capacity is too hard to come by to give it up over a leftover, so the machines stay either way.
 	err := r.commit(func(rec *record.Record) {
-		if rec.Phase = record.Ready; !rec.EverReady() {
+		if rec.Phase, rec.Error = record.Ready, ""; !rec.EverReady() {
 			rec.Readied = time.Now()
+		}
+		if untidy != nil && keepStuckSubnets(rec) {
+			untidy = nil
 		}
 	})
 	if untidy != nil {

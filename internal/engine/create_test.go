@@ -4,7 +4,6 @@ import (
 	"context"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
-	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -103,46 +101,4 @@ func TestCreate(t *testing.T) {
 			equal(r, "resources", len(r.aws.Leftovers()), 2*normal)
 		})
 	}
-}
-
-func TestFailover(t *testing.T) {
-	scenario(t, "it moves on at once, and remembers for a while", ec2sim.Conditions{Full: full("g5g.xlarge", a), DiesPending: full("g5g.xlarge", b), Boot: time.Second}, func(r rig) {
-		r.up(gpu)
-		equal(r, "machines and subnets", r.has(cloud.Instance)+"; "+r.has(cloud.Subnet), "2c g5g.xlarge; 2c")
-		equal(r, "launches and VPCs", [2]int{len(r.sent("RunInstances")), len(r.sent("CreateVpc"))}, [2]int{3, 1})
-		equal(r, "the next choice", r.mustPlan(gpu).Choice.Zones[0], c)
-		time.Sleep(placement.RefusalMemory + time.Second)
-		equal(r, "the choice later", r.mustPlan(gpu).Choice.Zones[0], a)
-	})
-	scenario(t, "pools move together, without waiting for the old machines", ec2sim.Conditions{Full: full("m5.xlarge", a), Shutdown: 10 * time.Minute}, func(r rig) {
-		s := r.up("pools: [{instanceTypes: [m5.xlarge]}, {instanceTypes: [g5g.xlarge]}]")
-		equal(r, "first launch", r.sent("RunInstances")[0].Params.Get("InstanceType"), "g5g.xlarge")
-		equal(r, "machines and subnets", r.has(cloud.Instance)+"; "+r.has(cloud.Subnet), "2b g5g.xlarge, 2b m5.xlarge; 2b")
-		equal(r, "launched before the old had gone", s.Nodes[0].Launched.Sub(s.Created) < time.Minute, true)
-	})
-	scenario(t, "a pin never moves", ec2sim.Conditions{Full: slices.Concat(full("g5g.xlarge", a), full("g5g.2xlarge", a))}, func(r rig) {
-		_, err := r.create("placement: {zones: ["+a+"]}\npools: [{instanceTypes: [g5g.xlarge, g5g.2xlarge]}]", engine.CreateOptions{})
-		r.fails(err, engine.NoCapacity, "g5g.xlarge in "+a, "g5g.2xlarge in "+a, "without the pin, which never moves: "+b+" or "+c, "--wait-for-capacity")
-		r.empty()
-	})
-	scenario(t, "a quota error tries no other zone", ec2sim.Conditions{Intercept: at("RunInstances", ec2sim.Fault{Code: "VcpuLimitExceeded"})}, func(r rig) {
-		_, err := r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.Failed, "L-DB2E81BA")
-		equal(r, "launches", len(r.sent("RunInstances")), 1)
-		r.empty()
-	})
-	scenario(t, "waiting for capacity does not use up the ttl", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)}, func(r rig) {
-		time.AfterFunc(20*time.Minute, func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("g5g.xlarge", a, b) }) })
-		var pauses []time.Duration
-		s, err := r.Create(r.ctx, r.mustPlan("ttl: 10m\n"+gpu), engine.CreateOptions{WaitForCapacity: time.Hour}, func(s engine.Snapshot) {
-			if pause := time.Until(s.RetryAt); pause > 0 {
-				pauses = append(pauses, pause)
-			}
-		})
-		r.ok(err)
-		equal(r, "machines", r.has(cloud.Instance), "2c g5g.xlarge")
-		equal(r, "from seconds to at most a minute", pauses[0] <= 6*time.Second && slices.Max(pauses) > 30*time.Second && slices.Max(pauses) <= time.Minute, true)
-		equal(r, "minutes left", time.Until(s.Expires).Round(time.Minute), 10*time.Minute)
-		equal(r, "the tag", r.aws.Instances()[0].Tags[cloud.TagExpires], s.Expires.Format(time.RFC3339))
-	})
 }

@@ -3,7 +3,9 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -47,49 +49,117 @@ func expiredError(rec *record.Record) error {
 
 // Extend adds to the deadline, or to now if that has passed.
 func (e *Engine) Extend(ctx context.Context, profile, name string, more spec.Duration) (Snapshot, error) {
-	return e.operate(ctx, profile, name, nil, func(r *run) error {
-		rec := r.view()
-		if rec.Expires.IsZero() {
-			return errorf(Usage, "%s has no ttl, so there is nothing to extend; it runs until it is deleted", name)
+	s, err := e.operate(ctx, profile, name, nil, func(r *run) error {
+		deadline, err := extendTags(ctx, r.cloud, r.view(), more)
+		if err != nil {
+			return err
 		}
-		from := rec.Expires
-		if rec.PastDeadline(time.Now()) {
-			identity, err := r.cloud.Identity(ctx)
-			if err := cmp.Or(err, checkClockForDeadlines(identity)); err != nil {
-				return err
-			}
-			from = time.Now()
+		return r.commit(func(rec *record.Record) { rec.Expires = deadline })
+	})
+	if !errors.Is(err, ErrLocked) {
+		return s, err
+	}
+	// A repair may wait for hours, and the healthy machines must not expire meanwhile. It reads the new deadline from the tags.
+	s, _ = e.Get(name)
+	if !s.EverReady() || s.Goal == record.Down {
+		return s, err
+	}
+	c, apply, err := e.readDrift(ctx, profile, &s.Record)
+	if err != nil {
+		return s, err
+	}
+	apply(&s.Record)
+	deadline, err := extendTags(ctx, c, &s.Record, more)
+	if err == nil {
+		s.Expires = deadline
+	}
+	return s, withAdvice(err, c.Profile())
+}
+
+func extendTags(ctx context.Context, c Cloud, rec *record.Record, more spec.Duration) (deadline time.Time, err error) {
+	if rec.Expires.IsZero() {
+		return deadline, errorf(Usage, "%s has no ttl, so there is nothing to extend; it runs until it is deleted", rec.Name)
+	}
+	from := rec.Expires
+	if rec.PastDeadline(time.Now()) {
+		identity, err := c.Identity(ctx)
+		if err := cmp.Or(err, checkClockForDeadlines(identity)); err != nil {
+			return deadline, err
 		}
-		if err := r.setDeadline(ctx, deadlineAfter(more, from)); err != nil {
-			return fmt.Errorf("the deadline may still be %s: %w", expiryTag(rec.Expires), err)
+		from = time.Now()
+	}
+	deadline = deadlineAfter(more, from)
+	if err := tagDeadline(ctx, c, rec, deadline); err != nil {
+		return deadline, fmt.Errorf("the deadline may still be %s: %w", expiryTag(rec.Expires), err)
+	}
+	return deadline, nil
+}
+
+// tagDeadline writes the tag that the machines and gc go by. It looks for the machines too, since the record may lack some.
+func tagDeadline(ctx context.Context, c Cloud, rec *record.Record, deadline time.Time) error {
+	return persist(ctx, "deadline", newest(rec), func() error {
+		tagged, err := c.Find(ctx, cloud.Query{Kind: cloud.Instance, Environment: rec.ID})
+		if err != nil {
+			return err
 		}
-		return nil
+		ids := resourceIDs(slices.DeleteFunc(tagged, func(res cloud.Resource) bool { return res.State.Ending() || rec.Node(res.ID) != nil }))
+		for _, node := range rec.LiveNodes() {
+			ids = append(ids, node.ID)
+		}
+		if len(rec.Missing) == 0 || len(ids) > 0 {
+			ids = append(ids, rec.IDs(cloud.VPC)...)
+		}
+		return c.Tag(ctx, ids, cloud.Tags{cloud.TagExpires: expiryTag(deadline)})
 	})
 }
 
-// setDeadline writes the tag that the machines and gc go by, and then the record.
-func (r *run) setDeadline(ctx context.Context, deadline time.Time) error {
+// restartTTL keeps the time spent before the first launch, on capacity or on NAT, from counting against the ttl.
+func (r *run) restartTTL(ctx context.Context) error {
+	const worthACall = 20 * time.Second
 	rec := r.view()
-	var ids []string
-	for _, node := range rec.LiveNodes() {
-		ids = append(ids, node.ID)
+	deadline := deadlineAfter(rec.Plan.Spec.TTL, time.Now())
+	if rec.Expires.IsZero() || rec.EverReady() || deadline.Sub(rec.Expires) < worthACall || !slices.ContainsFunc(rec.Steps, unsent) {
+		return nil
 	}
-	if len(rec.Missing) == 0 || len(ids) > 0 {
-		ids = append(ids, rec.IDs(cloud.VPC)...)
-	}
-	err := persist(ctx, "deadline", newest(rec), func() error { return r.cloud.Tag(ctx, ids, cloud.Tags{cloud.TagExpires: expiryTag(deadline)}) })
-	if err != nil {
+	if err := tagDeadline(ctx, r.cloud, rec, deadline); cloud.KindOf(err) == cloud.Denied {
+		return nil // a policy may allow tags only at creation
+	} else if err != nil {
 		return err
 	}
-	return r.commit(func(rec *record.Record) { rec.Expires = deadline })
+	return r.commit(func(rec *record.Record) {
+		rec.Expires = deadline
+		for i := range rec.Steps {
+			if unsent(rec.Steps[i]) {
+				rec.Steps[i].Launch.Expires = deadline
+			}
+		}
+	})
 }
 
-// catchUpDeadline retags the machines of a launch that was in doubt while the deadline moved, and so missed the change.
+// followDeadline takes in an extension that was made beside a repair.
+func (r *run) followDeadline(ctx context.Context) error {
+	rec := r.view()
+	if rec.Expires.IsZero() || !rec.EverReady() {
+		return nil
+	}
+	return persist(ctx, "deadline", time.Time{}, func() error {
+		vpc, err := r.cloud.Find(ctx, cloud.Query{Kind: cloud.VPC, Environment: rec.ID})
+		if deadline := latestDeadline(vpc); deadline.After(rec.Expires) {
+			return r.commit(func(rec *record.Record) { rec.Expires = deadline })
+		}
+		return err
+	})
+}
+
+// catchUpDeadline retags the machines of a launch that was under way while the deadline moved, and so missed the change.
 func (r *run) catchUpDeadline(ctx context.Context) error {
+	if err := r.followDeadline(ctx); err != nil {
+		return err
+	}
 	rec := r.view()
 	for _, step := range rec.Steps {
 		if isLaunch(step) && step.Launch.Expires.Before(rec.Expires) && !step.Made.Before(r.began) {
-			return r.setDeadline(ctx, rec.Expires)
+			return tagDeadline(ctx, r.cloud, rec, rec.Expires)
 		}
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // Delete removes all that an environment has in AWS, and succeeds only once a
@@ -39,9 +40,17 @@ func (e *Engine) delete(ctx context.Context, profile string, rec *record.Record,
 	return r.result(), err
 }
 
+// FinishCommand ends the operation that the snapshot is of, should that be cut short.
+func (s Snapshot) FinishCommand() string {
+	if s.EverReady() && s.Goal == record.Up {
+		return "zonedeck resume " + s.Name
+	}
+	return deleteCommand(&s.Record, s.unrecorded)
+}
+
 func deleteCommand(rec *record.Record, unrecorded bool) string {
-	if unrecorded {
-		return fmt.Sprintf("zonedeck adopt %s --region %s && zonedeck delete %s", rec.ID, rec.Region, rec.Name)
+	if unrecorded { // here its name may be that of another environment
+		return fmt.Sprintf("zonedeck adopt %s --region %s --as %[1]s && zonedeck delete %[1]s", rec.ID, rec.Region)
 	}
 	return "zonedeck delete " + rec.Name
 }
@@ -78,4 +87,17 @@ func (e *Engine) Forget(name string) error {
 	}
 	defer unlock()
 	return e.Store.Delete(name)
+}
+
+// SweepNotice says what the last sweep of a deleted environment proved.
+func (s Snapshot) SweepNotice() string {
+	notice := fmt.Sprintf("A last sweep of %s found nothing left", s.Region)
+	if len(s.Unswept) == 0 {
+		return notice + "."
+	}
+	labels := make([]string, len(s.Unswept))
+	for i, kind := range s.Unswept {
+		labels[i] = kind.Label()
+	}
+	return fmt.Sprintf("%s, but was not allowed to look for any %s.", notice, text.Or(labels))
 }

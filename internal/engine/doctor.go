@@ -1,9 +1,11 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os/exec"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
@@ -80,17 +82,24 @@ func checkQuotas(ctx context.Context, c Cloud) []Check {
 func checkPermissions(permissions []cloud.Permission) (checks []Check) {
 	allowed := 0
 	var untested []string
+	var broken error
 	for _, p := range permissions {
 		switch {
 		case p.Err == nil:
 			allowed++
 		case cloud.KindOf(p.Err) != cloud.Denied:
 			untested = append(untested, p.Action)
+			if !p.Optional && strings.Contains(p.Action, ":Describe") { // it names no made-up resource that could be at fault
+				broken = cmp.Or(broken, p.Err)
+			}
 		case p.Optional:
 			checks = append(checks, Check{p.Action, Note, "denied; optional, for " + p.Purpose})
 		default:
 			checks = append(checks, Check{p.Action, Fail, "denied; needed for " + p.Purpose})
 		}
+	}
+	if broken != nil {
+		return append(checks, Check{"permissions", Fail, "they cannot be checked, since EC2 does not work for this account and region: " + broken.Error()})
 	}
 	if len(untested) > 0 {
 		checks = append(checks, Check{"permissions", Note, "a dry run cannot tell for " + text.And(untested)})

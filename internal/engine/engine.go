@@ -45,6 +45,8 @@ type Snapshot struct {
 	record.Record
 	Status record.Status
 	Reason string // why it has that status, where that needs saying
+
+	unrecorded bool // see run
 }
 
 // Observer is told of every change that an operation commits. It must not block. It may be nil.
@@ -140,7 +142,7 @@ func (e *Engine) claim(name string) (r *record.Record, unlock func(), err error)
 		return nil, nil, err
 	}
 	if unlock, err = e.Store.Lock(name); errors.Is(err, ErrLocked) {
-		return nil, nil, fmt.Errorf("another zonedeck is working on %s; wait for it to finish, or stop it first", name)
+		return nil, nil, fmt.Errorf("%s is %w by another zonedeck that is working on it; wait for that to finish, or stop it first", name, err)
 	} else if err != nil {
 		return nil, nil, err
 	}

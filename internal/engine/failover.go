@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -30,6 +31,9 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 		if err := r.commit(func(rec *record.Record) { placed = assign(rec) }); err != nil {
 			return err
 		}
+		if slices.ContainsFunc(r.view().Strays, func(s record.Stray) bool { return s.Kind == cloud.Instance && !s.Released }) {
+			r.abandoned = time.Now()
+		}
 		var err error
 		switch {
 		case placed:
@@ -47,16 +51,13 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 }
 
 func (r *run) attempt(ctx context.Context) error {
-	clearFirst := r.releaseStrays
-	if rec := r.view(); rec.Plan.NATGateways(1) > 0 || rec.Plan.Sites[0].Public == rec.Plan.Sites[len(rec.Plan.Sites)-1].Public {
-		// A NAT gateway bills and its address is scarce, and zones that share a range cannot both have it.
-		// Otherwise an empty subnet costs nothing, may be wanted again, and is not worth waiting for now.
-		clearFirst = r.tidy
-	}
-	if err := clearFirst(ctx); err != nil {
+	if err := r.clearWay(ctx); err != nil {
 		return err
 	}
 	if err := r.build(ctx, r.networkTasks()); err != nil {
+		return err
+	}
+	if err := r.restartTTL(ctx); err != nil {
 		return err
 	}
 	return r.launchAll(ctx)
@@ -72,12 +73,7 @@ func assign(rec *record.Record) bool {
 	if !slices.ContainsFunc(rec.Steps, unplaced) {
 		return true
 	}
-	refused := map[record.Refusal]bool{}
-	for _, refusal := range rec.Refusals {
-		refused[record.Refusal{Pool: refusal.Pool, Slot: refusal.Slot}] = true
-	}
-	open := func(pool string, slot placement.Slot) bool { return !refused[record.Refusal{Pool: pool, Slot: slot}] }
-
+	open := openSlots(rec)
 	if movable(rec) {
 		zone, ok := rec.Plan.Choice.NextZone(rec.Zones[0], open)
 		if zone != rec.Zones[0] {
@@ -108,6 +104,21 @@ func assign(rec *record.Record) bool {
 	return true
 }
 
+// openSlots tells the slots that the present round's refusals have left to a pool.
+func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
+	refused := map[record.Refusal]bool{}
+	for _, refusal := range rec.Refusals {
+		refused[record.Refusal{Pool: refusal.Pool, Slot: refusal.Slot}] = true
+		if refusal.Quota != "" {
+			refused[record.Refusal{Pool: refusal.Pool, Quota: refusal.Quota}] = true
+		}
+	}
+	return func(pool string, slot placement.Slot) bool {
+		quota, _ := placement.VCPUQuota(slot.Type, rec.Plan.Pool(pool).Spot)
+		return !refused[record.Refusal{Pool: pool, Slot: slot}] && !refused[record.Refusal{Pool: pool, Quota: quota.Code}]
+	}
+}
+
 func movable(rec *record.Record) bool {
 	return rec.Plan.Choice.Strategy == spec.Single && !rec.EverReady()
 }
@@ -121,60 +132,6 @@ func abandonLaunches(rec *record.Record) {
 	}
 }
 
-// releaseStrays stops abandoned machines from billing, without waiting for them to go.
-func (r *run) releaseStrays(ctx context.Context) error {
-	rec := r.view()
-	var ids []string
-	for _, stray := range rec.Strays {
-		if stray.Kind == cloud.Instance && !stray.Released {
-			ids = append(ids, stray.ID)
-		}
-	}
-	if len(ids) == 0 {
-		return nil
-	}
-	err := persist(ctx, "release", newest(rec), func() error { return r.cloud.Terminate(ctx, ids) })
-	if cloud.KindOf(err) == cloud.NotFound { // some are long gone, and one bad ID fails the batch
-		return r.tidy(ctx)
-	} else if err != nil {
-		return err
-	}
-	return r.commit(func(rec *record.Record) {
-		for i := range rec.Strays {
-			rec.Strays[i].Released = rec.Strays[i].Kind == cloud.Instance
-		}
-	})
-}
-
-// tidy removes the abandoned zones' parts, and whatever else bears the environment's tag that no step accounts for.
-func (r *run) tidy(ctx context.Context) error {
-	if r.view().EverReady() {
-		return nil // from then on, only a delete removes anything
-	}
-	tasks := r.networkTasks()
-	unwanted := func(step record.Step) bool {
-		return !isLaunch(step) && !slices.ContainsFunc(tasks, func(t task) bool { return t.key == step.Key })
-	}
-	if rec := r.view(); !rec.Untidy && !slices.ContainsFunc(rec.Steps, unwanted) {
-		return nil
-	}
-	err := r.commit(func(rec *record.Record) {
-		for i := range rec.Steps {
-			if unwanted(rec.Steps[i]) {
-				abandon(rec, &rec.Steps[i])
-			}
-		}
-		rec.Steps = slices.DeleteFunc(rec.Steps, unwanted)
-	})
-	if err != nil {
-		return err
-	}
-	if err := r.tearDown(ctx, onlyStrays, nil); err != nil {
-		return err
-	}
-	return r.commit(func(rec *record.Record) { rec.Strays, rec.Removals, rec.Untidy = nil, nil, false })
-}
-
 // nextRound waits, and then opens every slot again.
 func (r *run) nextRound(ctx context.Context, pause time.Duration) error {
 	if err := r.releaseStrays(ctx); err != nil {
@@ -184,10 +141,11 @@ func (r *run) nextRound(ctx context.Context, pause time.Duration) error {
 	if err := backoff.Sleep(ctx, pause); err != nil {
 		return err
 	}
-	if rec := r.view(); !rec.Expires.IsZero() && !rec.EverReady() { // time spent waiting does not count against the ttl
-		if err := r.setDeadline(ctx, deadlineAfter(rec.Plan.Spec.TTL, time.Now())); err != nil {
-			return err
-		}
+	if err := cmp.Or(r.restartTTL(ctx), r.followDeadline(ctx)); err != nil {
+		return err
+	}
+	if rec := r.view(); rec.EverReady() && rec.PastDeadline(time.Now()) {
+		return expiredError(rec)
 	}
 	return r.commit(func(rec *record.Record) { rec.Refusals, rec.RetryAt = nil, time.Time{} })
 }
@@ -202,6 +160,8 @@ func explainExhausted(rec *record.Record, waited time.Duration) error {
 		why := refusal.Code
 		if why == "Unsupported" { // which covers several causes
 			why += ": " + refusal.Message
+		} else if refusal.Quota != "" {
+			why += ", from the quota " + refusal.Quota + ", which holds in every zone"
 		}
 		lines = append(lines, fmt.Sprintf("  %s in %s (pool %s): %s", refusal.Type, refusal.Zone, refusal.Pool, why))
 		if i == 0 {

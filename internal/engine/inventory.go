@@ -57,3 +57,13 @@ func (inv *inventory) err(needed func(cloud.Kind) bool) error {
 	}
 	return nil
 }
+
+// denied lists the kinds that may not be read.
+func (inv *inventory) denied() (kinds []cloud.Kind) {
+	for i, err := range inv.errs {
+		if cloud.KindOf(err) == cloud.Denied {
+			kinds = append(kinds, inv.kinds[i])
+		}
+	}
+	return kinds
+}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/expiry"
-	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -21,6 +20,11 @@ import (
 var errRelaunch = errors.New("a launch must be placed again")
 
 func isLaunch(step record.Step) bool { return step.Launch.Count > 0 }
+
+// unsent reports whether a launch has made nothing for certain, so that its request may still change.
+func unsent(step record.Step) bool {
+	return isLaunch(step) && len(step.IDs) == 0 && step.Doubt.IsZero()
+}
 
 func addLaunch(rec *record.Record, label string, launch record.Launch) {
 	rec.Attempts++
@@ -60,7 +64,7 @@ func (r *run) launchAll(ctx context.Context) error {
 		case cloud.TokenSpent:
 			return r.relaunch(step.Key, nil)
 		case cloud.OverQuota:
-			return r.explainQuota(step, err)
+			return r.meetQuota(ctx, step, err)
 		default:
 			if err != nil {
 				return err
@@ -90,38 +94,6 @@ func (r *run) launch(ctx context.Context, step record.Step) (_ []cloud.Resource,
 		}
 	}
 	return r.cloud.Launch(ctx, request)
-}
-
-func (r *run) explainQuota(step record.Step, err error) error {
-	rec := r.view()
-	advice := "A quota holds for the whole region, so no other zone was tried."
-	if quota, ok := placement.VCPUQuota(step.Launch.Slot.Type, rec.Plan.Pool(step.Launch.Pool).Spot); ok {
-		advice += fmt.Sprintf(" Stop other machines, or raise %q (%s) in Service Quotas for %s.", quota.Name, quota.Code, rec.Region)
-	}
-	return advised{err, advice}
-}
-
-// relaunch sends a step back to be placed again. A refusal closes its slot for the rest of the round.
-func (r *run) relaunch(key string, refusal error) error {
-	rec := r.view()
-	launch := rec.Step(key).Launch
-	refused, _ := errors.AsType[*cloud.Error](refusal)
-	if refused != nil && refused.Code != "Unsupported" { // which says nothing about capacity
-		// It is only a hint for later choices, so failing to store it stops nothing.
-		_ = r.engine.Store.AddRefusal(rec.Account, rec.Region, placement.Refusal{Slot: launch.Slot, Spot: rec.Plan.Pool(launch.Pool).Spot, At: time.Now()})
-	}
-	err := r.commit(func(rec *record.Record) {
-		if refused != nil {
-			rec.Refusals = append(rec.Refusals, record.Refusal{Slot: launch.Slot, Pool: launch.Pool, Code: refused.Code, Message: refused.Message, At: time.Now()})
-		}
-		step := rec.Step(key)
-		rec.Untidy = rec.Untidy || !step.Doubt.IsZero()
-		if rec.EverReady() && keepSurvivors(rec, step) {
-			return
-		}
-		abandon(rec, step)
-	})
-	return cmp.Or(err, errRelaunch)
 }
 
 // awaitMachines polls, in one batch, until every launch is running or one has died.
@@ -206,6 +178,13 @@ func addNodes(rec *record.Record, step record.Step, instances []cloud.Resource) 
 			State: cloud.Pending, PrivateIP: instance.Machine.PrivateIP, Launched: step.Made,
 		})
 	}
+	// In the file's order, so that a node's number does not depend on which launched first.
+	place := func(n record.Node) int {
+		return slices.IndexFunc(rec.Plan.Pools, func(pool record.Pool) bool { return pool.Name == n.Pool })
+	}
+	slices.SortStableFunc(rec.Nodes, func(a, b record.Node) int {
+		return cmp.Or(cmp.Compare(place(a), place(b)), cmp.Compare(len(a.Name), len(b.Name)), cmp.Compare(a.Name, b.Name))
+	})
 }
 
 // freeNodeName is the pool's name with the lowest number that no live node has.

@@ -37,6 +37,10 @@ func goneError(rec *record.Record) error {
 	return errorf(Usage, "%s is partly deleted; finish that with: zonedeck delete %[1]s", rec.Name)
 }
 
+func unfinishedError(rec *record.Record) error {
+	return errorf(Usage, "%s is not fully built; finish it first with: zonedeck resume %[1]s", rec.Name)
+}
+
 // StopNotice is the truth about what a stopped environment still costs.
 func (s Snapshot) StopNotice() string {
 	notice := "Disks still bill while stopped"
@@ -78,7 +82,7 @@ func (e *Engine) Start(ctx context.Context, profile, name string, observe Observ
 func (r *run) power(ctx context.Context, from, to cloud.State, send func(context.Context, []string) error) error {
 	rec := r.view()
 	if rec.Phase != record.Ready {
-		return errorf(Usage, "%s is not fully built; finish it first with: zonedeck resume %[1]s", rec.Name)
+		return unfinishedError(rec)
 	}
 	if len(rec.LiveNodes()) == 0 {
 		return fmt.Errorf("%s has no machines left; replace them with: zonedeck resume %[1]s", rec.Name)
@@ -119,6 +123,9 @@ func (r *run) power(ctx context.Context, from, to cloud.State, send func(context
 func (e *Engine) AllowMe(ctx context.Context, profile, name string) (Snapshot, error) {
 	return e.operate(ctx, profile, name, nil, func(r *run) error {
 		rec := r.view()
+		if step := rec.Step(rulesStep); step != nil && step.State != record.StepDone { // one rule that exists would make AWS refuse them all
+			return unfinishedError(rec)
+		}
 		address, identity := start(ctx, r.cloud.CallerAddress), start(ctx, r.cloud.Identity)
 		groups, err := r.cloud.Find(ctx, cloud.Query{Kind: cloud.SecurityGroup, Environment: rec.ID})
 		if err != nil {

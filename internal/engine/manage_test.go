@@ -28,7 +28,10 @@ func TestDrift(t *testing.T) {
 		s, err = r.resume()
 		r.ok(err)
 		equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "ready 2a m5.xlarge, 2a m5.xlarge")
-		equal(r, "the healthy one and the new one's name", s.Nodes[0].ID+s.Nodes[1].Name, before.Nodes[1].ID+before.Nodes[0].Name)
+		equal(r, "the healthy one and the new one's name", s.Nodes[1].ID+s.Nodes[0].Name, before.Nodes[1].ID+before.Nodes[0].Name)
+		shell, err := r.Shell(r.ctx, "", "lab", "1")
+		r.ok(err)
+		equal(r, "node 1", shell.Node.Name, "main-1")
 	})
 	scenario(t, "a machine that is no longer listed is lost", ec2sim.Conditions{}, func(r rig) {
 		r.aws.Reclaim(r.up(pair).Nodes[0].ID, "Client.UserInitiatedShutdown")

@@ -21,6 +21,7 @@ const (
 	gatewayStep = "gateway"
 	attachStep  = "attach"
 	groupStep   = "group"
+	rulesStep   = "rules"
 	keyStep     = "key"
 	publicTable = "table/public"
 )
@@ -134,7 +135,7 @@ func (g *graph) addAccess() {
 		func(ctx context.Context, _ string, tags cloud.Tags) (cloud.Resource, error) {
 			return g.cloud.CreateGroup(ctx, g.id(vpcStep), uniqueName(g.env), tags)
 		})
-	g.link("rules", "SSH rules", []string{groupStep}, func(ctx context.Context) error {
+	g.link(rulesStep, "SSH rules", []string{groupStep}, func(ctx context.Context) error {
 		rules := make([]cloud.Rule, len(g.env.Plan.Ingress))
 		for i, cidr := range g.env.Plan.Ingress {
 			if rules[i].CIDR = cidr; len(g.env.Plan.Spec.Network.Ingress) == 0 {

@@ -48,7 +48,7 @@ func (e *Engine) current(rec *record.Record) Snapshot {
 // cannot be read, it returns the record as it is (Observed gives its age) beside the error.
 func (e *Engine) Refresh(ctx context.Context, profile, name string) (Snapshot, error) {
 	stored, err := e.Get(name)
-	if err != nil || stored.Phase != record.Ready {
+	if err != nil || stored.Goal == record.Down || stored.Status == record.Creating {
 		return stored, err
 	}
 	rec := new(stored.Clone())
@@ -78,19 +78,27 @@ func (e *Engine) observedRun(ctx context.Context, profile string, rec *record.Re
 func (e *Engine) readDrift(ctx context.Context, profile string, rec *record.Record) (Cloud, func(*record.Record), error) {
 	var (
 		found   []cloud.Resource
+		tagged  *future[[]cloud.Resource]
 		absent  []string
 		readErr error
 		prices  map[bool]*future[[]record.Price]
 	)
 	c, _, err := e.connectTo(ctx, rec, profile, func(c Cloud) {
 		prices = e.priceUnknownNodes(ctx, c, rec)
+		tagged = start(ctx, func(ctx context.Context) ([]cloud.Resource, error) {
+			if !rec.Adopted { // only its maker launches machines, so that one's record has them all
+				return nil, nil
+			}
+			return c.Find(ctx, cloud.Query{Kind: cloud.Instance, Environment: rec.ID})
+		})
 		found, absent, readErr = findRecorded(ctx, c, rec)
 	})
 	if err != nil {
 		return nil, nil, err
 	}
-	if readErr != nil {
-		return nil, nil, withAdvice(readErr, c.Profile())
+	machines, err := tagged.wait()
+	if err := cmp.Or(readErr, err); err != nil {
+		return nil, nil, withAdvice(err, c.Profile())
 	}
 	priced := map[bool]record.Pool{}
 	for spot, lookup := range prices {
@@ -106,6 +114,7 @@ func (e *Engine) readDrift(ctx context.Context, profile string, rec *record.Reco
 				node.State, node.PublicIP, node.Reason = cloud.Terminated, "", "AWS no longer lists it"
 			}
 		}
+		adoptReplacements(rec, machines)
 		for i := range rec.Nodes {
 			node := &rec.Nodes[i]
 			node.Price = cmp.Or(node.Price, priced[node.Spot].PriceIn(placement.Slot{Zone: node.Zone, Type: node.Type}))
@@ -137,7 +146,8 @@ func findRecorded(ctx context.Context, c Cloud, rec *record.Record) (found []clo
 			for _, id := range step.IDs {
 				res, ok := listed[id]
 				unlisted := !ok && slices.Contains(kinds, step.Kind) && asked.Sub(step.Made) > settling
-				if step.State == record.StepDone && (unlisted || res.Kind != cloud.Instance && res.State.Ending()) {
+				expected := step.State == record.StepDone || step.Kind == cloud.Instance && asked.Sub(step.Made) > freshFor
+				if expected && (unlisted || res.Kind != cloud.Instance && res.State.Ending()) {
 					node := rec.Node(id)
 					absent, news = append(absent, id), news || !slices.Contains(rec.Missing, id) && (node == nil || node.State != cloud.Terminated)
 				}

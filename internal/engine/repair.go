@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -51,14 +52,14 @@ func dropReplaced(rec *record.Record, ids []string) {
 		rec.Steps[i].IDs = slices.DeleteFunc(slices.Clone(rec.Steps[i].IDs), replaced)
 	}
 	rec.Steps = slices.DeleteFunc(rec.Steps, func(step record.Step) bool {
-		return isLaunch(step) && step.State == record.StepDone && len(step.IDs) == 0
+		return step.Kind == cloud.Instance && step.State == record.StepDone && len(step.IDs) == 0
 	})
 }
 
 // dropIdleRepairs removes the repairs that made nothing, and reports whether that was all of them.
 func dropIdleRepairs(rec *record.Record) bool {
 	unfinished := func(step record.Step) bool { return isLaunch(step) && step.State != record.StepDone }
-	rec.Steps = slices.DeleteFunc(rec.Steps, func(step record.Step) bool { return unfinished(step) && len(step.IDs) == 0 && step.Doubt.IsZero() })
+	rec.Steps = slices.DeleteFunc(rec.Steps, func(step record.Step) bool { return unfinished(step) && unsent(step) })
 	rec.RetryAt = time.Time{}
 	return !slices.ContainsFunc(rec.Steps, unfinished)
 }

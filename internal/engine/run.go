@@ -20,6 +20,8 @@ type run struct {
 	began   time.Time
 	// unrecorded is set when gc deletes what this computer has no record of.
 	unrecorded bool
+	// abandoned is when it last gave up machines, which count against a quota for a while yet.
+	abandoned time.Time
 
 	mu  sync.Mutex
 	rec *record.Record
@@ -41,6 +43,7 @@ func (r *run) commit(change func(*record.Record)) (err error) {
 		err = r.engine.Store.Put(r.rec)
 	}
 	now := snapshot(r.rec, true)
+	now.unrecorded = r.unrecorded
 	if r.engine.underWay.Store(now.ID, now); !now.Busy() {
 		r.engine.underWay.Delete(now.ID)
 	}

@@ -3,12 +3,14 @@ package engine
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
 // scope is how much of an environment a teardown removes.
@@ -27,12 +29,18 @@ type doomed struct {
 	seen    bool      // a read has shown it
 	// accepted is set once AWS has taken its deletion, after which its absence is believed.
 	accepted bool
-	blocked  int // how often AWS has said that it is in use
+	blocked  int  // how often AWS has said that it is in use
+	spared   bool // it stays for the sake of something that is stuck
 }
 
 func (d *doomed) open() bool {
 	return d.removal.State == record.RemovalWaiting || d.removal.State == record.RemovalGoing
 }
+
+func (d *doomed) stuck() bool { return d.removal.State == record.RemovalStuck }
+
+// refused reports whether AWS turned its deletion down, and not for being in use.
+func (d *doomed) refused() bool { return d.stuck() && d.blocked == 0 && !d.spared }
 
 // absenceProves reports whether not finding it, in a call made at that time, shows that it is gone.
 func (d *doomed) absenceProves(asked time.Time) bool {
@@ -60,7 +68,9 @@ type teardown struct {
 	byID  map[string]*doomed
 	// doubts has, by step tag, until when an unanswered write's resource may yet turn up.
 	doubts map[string]time.Time
-	swept  bool
+	swept  bool  // a sweep has read all that it must
+	unread error // why the last sweep could not
+	denied []cloud.Kind
 
 	shown       []record.Removal
 	doubtsShown int
@@ -72,7 +82,7 @@ func (r *run) tearDown(ctx context.Context, scope scope, first *inventory) error
 	t := &teardown{run: r, env: r.view(), scope: scope, byID: map[string]*doomed{}, doubts: map[string]time.Time{}}
 	t.addRecorded()
 	t.lastProgress = time.Now()
-	if first != nil && first.err(t.needs) == nil {
+	if first != nil {
 		t.merge(first, false)
 	}
 	err := poll(ctx, "everything to be removed", shutdownLimit+blockedLimit, func() (bool, error) {
@@ -84,17 +94,19 @@ func (r *run) tearDown(ctx context.Context, scope scope, first *inventory) error
 		}
 		return done, err
 	})
+	if err == nil && scope == everything {
+		t.note(func(rec *record.Record) { rec.Unswept = t.denied })
+	}
 	return cmp.Or(err, t.stuckError())
 }
 
 // round goes as far as it can without waiting, and reports whether all is gone or stuck.
 func (t *teardown) round(ctx context.Context) (done bool, err error) {
-	if !t.swept {
-		inv, err := t.sweep(ctx)
-		if err != nil {
-			return false, err
+	// A read that fails must not keep the machines running, so the round goes on with what is known.
+	if !t.swept || t.unread != nil {
+		if t.sweep(ctx, false); lockedOut(t.unread) {
+			return false, t.unread
 		}
-		t.merge(inv, false)
 	}
 	for progress := true; progress && t.anyOpen(); {
 		t.show()
@@ -102,10 +114,13 @@ func (t *teardown) round(ctx context.Context) (done bool, err error) {
 			return false, err
 		}
 	}
-	if t.show(); t.anyOpen() {
+	switch t.show(); {
+	case t.unread != nil && !t.anyButVPCOpen():
+		return false, fmt.Errorf("could not search for all that bears the environment's tag: %w", t.unread)
+	case t.anyOpen():
 		return false, t.unblock(ctx)
 	}
-	return t.confirm(ctx)
+	return t.confirm(ctx), nil
 }
 
 // show stores how far the teardown has come, if that has changed.
@@ -161,14 +176,17 @@ func (t *teardown) add(res cloud.Resource) *doomed {
 	return t.byID[res.ID]
 }
 
-func (t *teardown) sweep(ctx context.Context) (*inventory, error) {
-	inv := takeInventory(ctx, t.cloud, cloud.Query{Environment: t.env.ID}, madeKinds)
-	return inv, inv.err(t.needs)
+// sweep looks by tag, and reports whether it found more to remove.
+func (t *teardown) sweep(ctx context.Context, machinesGone bool) (more bool) {
+	return t.merge(takeInventory(ctx, t.cloud, cloud.Query{Environment: t.env.ID}, madeKinds), machinesGone)
 }
 
-// needs reports whether a kind must be readable: only by tag can an unanswered write's resource be found.
+// needs reports whether a kind must be readable, because there may be one that only its tag can find.
 func (t *teardown) needs(kind cloud.Kind) bool {
-	return slices.ContainsFunc(t.env.Steps, func(step record.Step) bool { return step.Kind == kind && !step.Doubt.IsZero() })
+	inDoubt := func(step record.Step) bool { return step.Kind == kind && !step.Doubt.IsZero() }
+	mayKeepVolumes := func(pool spec.Pool) bool { return pool.LaunchTemplate != nil || pool.Image != "" }
+	return t.env.Adopted || slices.ContainsFunc(t.env.Steps, inDoubt) ||
+		kind == cloud.Volume && t.scope == everything && slices.ContainsFunc(t.env.Plan.Spec.Pools, mayKeepVolumes)
 }
 
 // kept reports whether a step of the record accounts for the resource, or may yet.
@@ -180,10 +198,10 @@ func (t *teardown) kept(res cloud.Resource) bool {
 
 // merge takes in what a sweep found, and reports whether any of it is still to be removed.
 func (t *teardown) merge(inv *inventory, machinesGone bool) (more bool) {
-	if t.swept { // one empty read proves nothing, however late it is
+	if t.unread, t.denied = inv.err(t.needs), inv.denied(); t.swept && t.unread == nil { // one empty read proves nothing, however late it is
 		maps.DeleteFunc(t.doubts, func(_ string, until time.Time) bool { return inv.asked.After(until) })
 	}
-	t.swept = true
+	t.swept = t.swept || t.unread == nil
 	for _, res := range inv.ended {
 		if d := t.byID[res.ID]; d != nil && d.open() {
 			d.become(record.RemovalGone)
@@ -214,13 +232,16 @@ func (t *teardown) merge(inv *inventory, machinesGone bool) (more bool) {
 }
 
 // confirm sweeps once all that is known has gone, and reports whether that was everything.
-func (t *teardown) confirm(ctx context.Context) (bool, error) {
-	inv, err := t.sweep(ctx)
-	if err != nil {
-		return false, err
-	}
-	stuckMachine := slices.ContainsFunc(t.items, func(d *doomed) bool { return d.Kind == cloud.Instance && d.removal.State == record.RemovalStuck })
-	return !t.merge(inv, !stuckMachine) && len(t.doubts) == 0, nil
+func (t *teardown) confirm(ctx context.Context) bool {
+	return !t.sweep(ctx, !t.machineStuck()) && t.unread == nil && len(t.doubts) == 0
+}
+
+func (t *teardown) machineStuck() bool {
+	return slices.ContainsFunc(t.items, func(d *doomed) bool { return d.Kind == cloud.Instance && d.stuck() })
+}
+
+func (t *teardown) anyButVPCOpen() bool {
+	return slices.ContainsFunc(t.items, func(d *doomed) bool { return d.open() && d.Kind != cloud.VPC })
 }
 
 func (t *teardown) anyOpen() bool { return slices.ContainsFunc(t.items, (*doomed).open) }

@@ -33,11 +33,9 @@ func (t *teardown) unblock(ctx context.Context) error {
 		return nil
 	}
 	known := len(t.items)
-	inv, err := t.sweep(ctx)
-	if err != nil {
-		return err
+	if t.sweep(ctx, false); t.unread != nil && len(t.doubts) > 0 {
+		return t.unread
 	}
-	t.merge(inv, false)
 	if len(blocked) == 0 {
 		return nil
 	}
@@ -47,8 +45,7 @@ func (t *teardown) unblock(ctx context.Context) error {
 	}
 	moving := len(t.items) > known || len(t.doubts) > 0 ||
 		slices.ContainsFunc(t.items, func(d *doomed) bool { return d.removal.State == record.RemovalGoing || d.open() && !d.seen })
-	stuck := slices.ContainsFunc(t.items, func(d *doomed) bool { return d.removal.State == record.RemovalStuck && d.blocked == 0 })
-	hopeless := stuck || len(t.strangers) > 0 && !lingering
+	hopeless := slices.ContainsFunc(t.items, (*doomed).refused) || len(t.strangers) > 0 && !lingering
 	for _, d := range blocked {
 		if !moving && (hopeless && d.blocked >= triesAgainstStranger || time.Since(t.lastProgress) > blockedLimit) {
 			d.become(record.RemovalStuck)
@@ -61,10 +58,13 @@ func (t *teardown) unblock(ctx context.Context) error {
 // survey sorts what is in our VPCs into ours, AWS's own and strangers'. It reports
 // whether an interface of one of our machines is still there, which time will cure.
 func (t *teardown) survey(ctx context.Context) (lingering bool, err error) {
-	if t.scope == onlyStrays {
-		return false, nil // the VPC stays, with all that is in it
-	}
 	t.strangers = nil
+	if vpcs := t.env.IDs(cloud.VPC); t.scope == onlyStrays { // the VPC stays, with all that AWS has put in it
+		if len(vpcs) > 0 { // this only shortens the wait, so a failure is no matter
+			t.strangers, _ = t.cloud.Find(ctx, cloud.Query{Kind: cloud.Endpoint, VPC: vpcs[0]})
+		}
+		return false, nil
+	}
 	for _, vpc := range slices.Clone(t.items) {
 		if vpc.Kind != cloud.VPC || !vpc.open() {
 			continue
@@ -107,12 +107,12 @@ func (t *teardown) survey(ctx context.Context) (lingering bool, err error) {
 func (t *teardown) stuckError() error {
 	var lines []string
 	for _, d := range t.items {
-		if d.removal.State == record.RemovalStuck && d.blocked == 0 {
+		if d.refused() {
 			lines = append(lines, fmt.Sprintf("  %s %s: %s", d.Kind.Label(), d.ID, d.removal.Error))
 		}
 	}
 	switch {
-	case !slices.ContainsFunc(t.items, func(d *doomed) bool { return d.removal.State == record.RemovalStuck }):
+	case !slices.ContainsFunc(t.items, (*doomed).stuck):
 		return nil
 	case len(t.strangers) > 0:
 		names := make([]string, len(t.strangers))

@@ -30,8 +30,9 @@ func goesSlowly(kind cloud.Kind) bool {
 // wave looks at what is going or not yet seen, and then removes all that nothing holds back.
 func (t *teardown) wave(ctx context.Context) (progress bool, err error) {
 	before := t.removals()
-	if err := t.look(ctx); err != nil {
-		return false, err
+	unseen := t.look(ctx)
+	if lockedOut(unseen) {
+		return false, unseen
 	}
 	holding := map[cloud.Kind]bool{}
 	for _, d := range t.items {
@@ -39,7 +40,7 @@ func (t *teardown) wave(ctx context.Context) (progress bool, err error) {
 	}
 	held := func(kind cloud.Kind) bool {
 		if kind == cloud.VPC {
-			return slices.ContainsFunc(t.items, func(d *doomed) bool { return d.open() && d.Kind != cloud.VPC })
+			return t.anyButVPCOpen() || t.unread != nil
 		}
 		return slices.ContainsFunc(waitsFor[kind], func(first cloud.Kind) bool { return holding[first] })
 	}
@@ -48,6 +49,9 @@ func (t *teardown) wave(ctx context.Context) (progress bool, err error) {
 	for _, d := range t.items {
 		switch {
 		case d.removal.State != record.RemovalWaiting || !d.seen || held(d.Kind):
+		case t.reasonToSpare(d.Kind) != "":
+			d.become(record.RemovalStuck)
+			d.spared, d.removal.Error = true, t.reasonToSpare(d.Kind)
 		case d.Kind == cloud.Instance:
 			instances = append(instances, d)
 		default:
@@ -59,7 +63,18 @@ func (t *teardown) wave(ctx context.Context) (progress bool, err error) {
 	}
 	errs := make([]error, len(batches))
 	inParallel(batches, func(i int, batch []*doomed) { errs[i] = t.remove(ctx, batch) })
-	return !slices.Equal(before, t.removals()), cmp.Or(errs...)
+	return !slices.Equal(before, t.removals()), cmp.Or(cmp.Or(errs...), unseen)
+}
+
+// reasonToSpare says why a kind that AWS would let go must stay, if it must.
+func (t *teardown) reasonToSpare(kind cloud.Kind) string {
+	switch {
+	case kind == cloud.RouteTable && t.scope == everything && t.machineStuck():
+		return "kept, so that the machine can still be reached"
+	case kind == cloud.VPC && !t.env.Expires.IsZero() && slices.ContainsFunc(t.items, (*doomed).stuck):
+		return "kept, since gc finds the rest by its deadline"
+	}
+	return ""
 }
 
 // look reads, by ID, what is on its way out or has not been seen yet.
@@ -80,6 +95,9 @@ func (t *teardown) look(ctx context.Context) error {
 		found, err := t.cloud.Find(ctx, cloud.Query{Kind: kind, IDs: watched[kind]})
 		blind := cloud.KindOf(err) == cloud.Denied && !goesSlowly(kind) // then its deletion's own answer has to do
 		if err != nil && !blind {
+			for _, id := range watched[kind] { // it bills, so it is told to go unseen
+				t.byID[id].seen = t.byID[id].seen || goesSlowly(kind)
+			}
 			errs[i] = err
 			return
 		}

@@ -80,6 +80,8 @@ type Record struct {
 	// Untidy is set while something may bear the environment's tag that no step accounts for.
 	Untidy   bool      `json:"untidy,omitempty"`
 	Removals []Removal `json:"removals,omitempty"`
+	// Unswept has the kinds that a delete was not allowed to search for.
+	Unswept []cloud.Kind `json:"unswept,omitempty"`
 	// Missing names the parts of the network that AWS no longer lists.
 	Missing []string `json:"missing,omitempty"`
 	// CallerCIDR is the address of our own that SSH is open to.
@@ -135,6 +137,8 @@ type Refusal struct {
 	Code    string    `json:"code"`
 	Message string    `json:"message"`
 	At      time.Time `json:"at"`
+	// Quota is the code of the vCPU quota that refused it, if one did. That holds in every zone.
+	Quota string `json:"quota,omitempty"`
 }
 
 // Stray is a resource that is no longer wanted.

@@ -15,12 +15,12 @@ func (r *Record) Status(now time.Time, owned bool) (status Status, reason string
 	switch {
 	case r.Busy() && !owned && r.Goal == Down:
 		return Interrupted, cmp.Or(r.Error, "the delete did not finish")
+	case r.Goal == Up && r.PastDeadline(now) && (!r.Busy() || !owned):
+		return Expired, "its ttl ran out " + text.Span(now.Sub(r.Expires)) + " ago"
 	case r.Busy() && !owned:
 		return Interrupted, cmp.Or(r.Error, "the create did not finish")
 	case r.Phase != Ready:
 		return r.Phase, r.Error
-	case r.PastDeadline(now):
-		return Expired, "its ttl ran out " + text.Span(now.Sub(r.Expires)) + " ago"
 	}
 	var faults, stopped []string
 	for _, id := range r.Missing {

@@ -41,6 +41,7 @@ func (w *world) act(v verb, f fate, c command) ending {
 	w.checkAccountedFor(rec)
 	w.checkPins()
 	w.checkProtected(rec)
+	w.checkDeadlines(rec)
 	w.checkPromise(v, end, rec)
 	return end
 }
@@ -132,7 +133,7 @@ func (w *world) checkPromise(v verb, end ending, rec *record.Record) {
 	switch {
 	case end.killed:
 		if rec != nil && rec.Busy() {
-			if status, _ := rec.Status(time.Now(), w.computer.locked(name)); status != record.Interrupted {
+			if status, _ := rec.Status(time.Now(), w.computer.locked(name)); status != record.Interrupted && status != record.Expired {
 				w.t.Fatalf("after a kill it shows as %s", status)
 			}
 		}
@@ -186,9 +187,19 @@ func (w *world) checkExactlyAsPlanned(rec *record.Record) {
 			if !slices.Contains(rec.Zones, machine.Zone) || !pool.Spread && machine.Zone != machines[0].Zone || rec.Node(machine.ID) == nil {
 				w.t.Fatalf("pool %s is not together in %v, or not on the record: %+v", pool.Name, rec.Zones, machines)
 			}
-			if deadline, _ := time.Parse(time.RFC3339, machine.Tags[cloud.TagExpires]); deadline.Before(rec.Expires) {
-				w.t.Fatalf("%s would end itself at %s, before the deadline %s", machine.ID, deadline, rec.Expires)
-			}
+		}
+	}
+}
+
+// checkDeadlines holds that no machine of a ready environment ends itself sooner than the user is told.
+func (w *world) checkDeadlines(rec *record.Record) {
+	w.t.Helper()
+	if rec == nil || rec.Phase != record.Ready {
+		return
+	}
+	for _, machine := range w.oursOf(cloud.Instance) {
+		if deadline, _ := time.Parse(time.RFC3339, machine.Tags[cloud.TagExpires]); deadline.Before(rec.Expires) {
+			w.t.Fatalf("%s would end itself at %s, before the deadline %s", machine.ID, deadline, rec.Expires)
 		}
 	}
 }

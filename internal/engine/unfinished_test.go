@@ -1,0 +1,131 @@
+package engine_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+func (r rig) deny(actions ...string) { r.aws.Set(func(c *ec2sim.Conditions) { c.Denied = actions }) }
+
+func (r rig) intercept(action string, fault ec2sim.Fault) {
+	r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at(action, fault) })
+}
+
+// interruptInBoot has the credentials run out while the machines are pending.
+func (r rig) interruptInBoot(yaml string) engine.Snapshot {
+	r.Helper()
+	time.AfterFunc(20*time.Second, func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = true }) })
+	s, err := r.create(yaml, engine.CreateOptions{})
+	r.fails(err, engine.Remains)
+	r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = false })
+	return s
+}
+
+// collect is gc on a computer with no records.
+func (r rig) collect(observe engine.Observer) error {
+	r.Helper()
+	other := r.elsewhere()
+	found, err := other.Discover(r.ctx, engine.Target{}, false)
+	r.ok(err)
+	if len(found.Expired(false)) != 1 {
+		r.Fatalf("want one expired environment: %+v", found)
+	}
+	_, err = other.Collect(r.ctx, "", found.Expired(false)[0], observe)
+	return err
+}
+
+func TestAnUnfinishedCreate(t *testing.T) {
+	scenario(t, "it is compared with AWS, can be logged in to, and expires", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+		r.interruptInBoot("ttl: 1h\n" + gpu)
+		time.Sleep(time.Minute)
+		s := r.refresh()
+		equal(r, "status and state", string(s.Status)+" "+string(s.Nodes[0].State), "interrupted running")
+		_, err := r.Shell(r.ctx, "", "lab", "")
+		r.ok(err)
+		time.Sleep(time.Hour)
+		equal(r, "status later", r.refresh().Status, record.Expired)
+	})
+	scenario(t, "machines that have run for a while are not taken back", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+		nodes := r.interruptInBoot(pair).Nodes
+		r.aws.Reclaim(nodes[0].ID, "Client.UserInitiatedShutdown")
+		time.Sleep(48 * time.Hour)
+		r.setFull(full("m5.xlarge", a, b, c, d))
+		_, err := r.resume()
+		r.fails(err, engine.NoCapacity, "left alone")
+		r.setFull(nil)
+		s, err := r.resume()
+		r.ok(err)
+		equal(r, "status and survivor", string(s.Status)+" "+s.Nodes[1].ID, "ready "+nodes[1].ID)
+		equal(r, "calls to terminate", len(r.sent("TerminateInstances")), 0)
+	})
+	scenario(t, "allow-me cannot come before its rules", ec2sim.Conditions{Denied: []string{"AuthorizeSecurityGroupIngress"}}, func(r rig) {
+		_, err := r.create(pair, engine.CreateOptions{KeepOnFailure: true})
+		r.fails(err, engine.Remains)
+		r.deny()
+		_, err = r.AllowMe(r.ctx, "", "lab")
+		r.fails(err, engine.Usage, "zonedeck resume lab")
+	})
+}
+
+func TestAnUnfinishedDelete(t *testing.T) {
+	const withNAT = "ttl: 1h\npools: [{instanceTypes: [m5.large], private: true}]"
+	for _, action := range []string{"DescribeNatGateways", "DescribeInstances", "DescribeSubnets"} {
+		scenario(t, "the machines go although "+action+" fails", ec2sim.Conditions{}, func(r rig) {
+			r.up(gpu)
+			r.intercept(action, ec2sim.Fault{Status: 503, Code: "Unavailable"})
+			_, err := r.Delete(r.ctx, "", "lab", nil)
+			r.fails(err, engine.Remains, action, "zonedeck delete lab")
+			equal(r, "machines", r.has(cloud.Instance), "")
+			r.intercept(action, ec2sim.Fault{})
+			r.down()
+		})
+	}
+	for _, action := range []string{"ReleaseAddress", "DescribeAddresses"} {
+		scenario(t, "the next gc finds what was left without "+action, ec2sim.Conditions{}, func(r rig) {
+			id := r.up(withNAT).ID
+			time.Sleep(2 * time.Hour)
+			r.deny(action)
+			var finish string
+			r.fails(r.collect(func(s engine.Snapshot) { finish = s.FinishCommand() }), engine.Remains, action)
+			equal(r, "the command that finishes", finish, strings.ReplaceAll("zonedeck adopt ID --region us-west-2 --as ID && zonedeck delete ID", "ID", id))
+			equal(r, "what is left", len(r.aws.Leftovers()), 2)
+			r.deny()
+			r.ok(r.collect(nil))
+			r.empty()
+		})
+	}
+	scenario(t, "a sweep says what it could not look for", ec2sim.Conditions{Denied: []string{"DescribeVolumes"}}, func(r rig) {
+		r.up(gpu)
+		r.mentions(r.down().SweepNotice(), "not allowed to look for any volume")
+		r.do("CreateLaunchTemplate", "LaunchTemplateName=base", "LaunchTemplateData.InstanceType=m5.large")
+		r.up("pools: [{launchTemplate: {name: base}}]")
+		_, err := r.Delete(r.ctx, "", "lab", nil)
+		r.fails(err, engine.Remains, "could not search", "ec2:DescribeVolumes")
+	})
+	scenario(t, "a protected machine stays within reach", ec2sim.Conditions{}, func(r rig) {
+		r.up(gpu)
+		r.intercept("TerminateInstances", ec2sim.Fault{Status: 400, Code: "OperationNotPermitted"})
+		_, err := r.Delete(r.ctx, "", "lab", nil)
+		r.fails(err, engine.Remains, "OperationNotPermitted")
+		equal(r, "route tables deleted", len(r.sent("DeleteRouteTable")), 0)
+		_, err = r.Shell(r.ctx, "", "lab", "")
+		r.ok(err)
+	})
+}
+
+func TestTheDoctorFailsWhenEC2Does(t *testing.T) {
+	scenario(t, "not opted in", ec2sim.Conditions{}, func(r rig) {
+		r.intercept("DescribeVpcs", ec2sim.Fault{Code: "OptInRequired", Status: 401})
+		failed := slices.DeleteFunc(r.Doctor(r.ctx, engine.Target{}), func(c engine.Check) bool { return c.Verdict != engine.Fail })
+		if len(failed) != 1 || !strings.Contains(failed[0].Detail, "OptInRequired") {
+			r.Errorf("want one failure, with its cause: %+v", failed)
+		}
+	})
+}
