@@ -99,7 +99,9 @@ func (c *Connector) Connect(ctx context.Context, profile, region string) (engine
 	if region = cmp.Or(region, l.config.Region); region != "" && !spec.IsRegion(region) {
 		return nil, fmt.Errorf("%q is not a region's name; one looks like us-west-2", region)
 	}
-	if l.config.Region == "" && region != "" {
+	if region == "" {
+		delete(c.logins, loginKey{profile: profile}) // the user may be about to set one
+	} else if l.config.Region == "" {
 		if l, err = c.login(ctx, loginKey{profile, true}, region); err != nil {
 			return nil, err
 		}

@@ -19,6 +19,13 @@ func TestProfiles(t *testing.T) {
 	equal(t, NewConnector("", nil).Profiles(), []string{"ci", "default", "dev", "prod"})
 }
 
+func TestARegionThatIsSetLaterIsFound(t *testing.T) {
+	connector := NewConnector("", nil)
+	equal(t, must(connector.Connect(ctx, "", "")).Region(), "")
+	sharedFile(t, configFile, "[default]\nregion = eu-west-1\n")
+	equal(t, must(connector.Connect(ctx, "", "")).Region(), "eu-west-1")
+}
+
 func TestWhichProfileAndRegionWin(t *testing.T) {
 	envKeys := map[string]string{"AWS_PROFILE": "dev", "AWS_ACCESS_KEY_ID": "ENV", "AWS_SECRET_ACCESS_KEY": "secret"}
 	for name, tc := range map[string]struct {
