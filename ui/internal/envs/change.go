@@ -26,12 +26,13 @@ func (c controls) core() *engine.Engine { return c.host.Session().Engine }
 
 // run starts an operation. success words its result.
 func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success func(engine.Snapshot) string) tea.Cmd {
-	core, profile := c.core(), c.host.Session().ProfileFor(s.Account)
+	session := c.host.Session()
 	work := func(ctx context.Context, observe engine.Observer) (engine.Snapshot, error) {
-		if err := checkSame(core, s); err != nil {
+		if err := checkSame(session.Engine, s); err != nil {
 			return engine.Snapshot{}, err
 		}
-		return op(ctx, profile, s.Name, observe)
+		result, err := op(ctx, session.ProfileFor(s.Account), s.Name, observe)
+		return result, session.Reword(err)
 	}
 	if c.following(s.Name) && !verb.Stepwise() { // that page would go on telling of the create
 		c.host.Pop()

@@ -132,7 +132,11 @@ func receipt(e *fleet.Entry) string {
 	if spent := e.SoFar(time.Now()); spent != nil {
 		cost = "estimated cost " + text.Bill(spent)
 	}
-	return fmt.Sprintf("Nothing is left in AWS. It lived %s, and %s.", text.Span(e.Ended.Sub(e.Created)), cost)
+	proof := "Nothing is left in AWS."
+	if len(e.Unswept) > 0 {
+		proof = e.SweepNotice()
+	}
+	return fmt.Sprintf("%s It lived %s; %s.", proof, text.Span(e.Ended.Sub(e.Created)), cost)
 }
 
 // zoneCard tells one zone's part in the failover.
@@ -146,7 +150,7 @@ func zoneCard(e *fleet.Entry, zone string) widget.Card {
 		}
 	}
 	for _, refusal := range e.Refusals {
-		if refusal.Zone == zone {
+		if refusal.Zone == zone && refusal.Quota == "" {
 			refused = append(refused, refusal.Type)
 		}
 	}

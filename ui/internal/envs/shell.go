@@ -45,7 +45,7 @@ func (c controls) shell(e *fleet.Entry) tea.Cmd {
 			shell, err := find(s.Context)
 			return func(width int) paint.Block {
 				return paint.Paragraphs(paint.Muted.Wrap("The demo's machines are not real. Outside it, this would run:", width), paint.Plain.Wrap(shell.CommandLine(nil), width))
-			}, err
+			}, s.Reword(err)
 		})
 	})
 }

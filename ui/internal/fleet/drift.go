@@ -15,7 +15,7 @@ const (
 	driftAtOnce = 4
 )
 
-// drift is the state of the comparison of ready environments with AWS.
+// drift is the state of the comparison of the environments with AWS.
 type drift struct {
 	checking bool
 	checked  time.Time
@@ -35,19 +35,19 @@ func (f *Fleet) checkDrift() tea.Cmd {
 	if f.drift.checking || time.Since(f.drift.checked) < driftEvery {
 		return nil
 	}
-	var ready []*Entry
+	var living []*Entry
 	for _, e := range f.entries {
-		if e.Phase == record.Ready && !e.Busy() {
-			ready = append(ready, e)
+		if e.Goal == record.Up && !e.Busy() && !e.Gone() {
+			living = append(living, e)
 		}
 	}
-	if f.drift.checked = time.Now(); len(ready) == 0 {
+	if f.drift.checked = time.Now(); len(living) == 0 {
 		return nil
 	}
 	f.drift.checking = true
 	session, lanes := f.host.Session(), make(chan struct{}, driftAtOnce)
-	waiting, checks := len(ready), make([]tea.Cmd, len(ready))
-	for i, e := range ready {
+	waiting, checks := len(living), make([]tea.Cmd, len(living))
+	for i, e := range living {
 		checks[i] = screen.Do(func() (string, error) {
 			lanes <- struct{}{}
 			defer func() { <-lanes }()

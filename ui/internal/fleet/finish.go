@@ -51,7 +51,7 @@ func (f *Fleet) Finish(w io.Writer) error {
 func (f *Fleet) Abandon() error {
 	var errs []error
 	for _, e := range f.Running() {
-		errs = append(errs, leftBehind(e.Op.Verb, e.Name))
+		errs = append(errs, f.host.Session().Reword(e.Op.leftBehind()))
 	}
 	return errors.Join(errs...)
 }

@@ -68,6 +68,17 @@ func (f *Fleet) Names() (names []string) {
 	return names
 }
 
+// Troubled counts the environments that need someone to act, and may be billing meanwhile.
+func (f *Fleet) Troubled() (n int) {
+	troubles := []record.Status{record.Interrupted, record.Failed, record.Degraded, record.Expired}
+	for _, e := range f.entries {
+		if !e.Gone() && !e.Busy() && slices.Contains(troubles, e.Status) {
+			n++
+		}
+	}
+	return n
+}
+
 // Loaded reports whether the database has been read, and why not if the last try failed.
 func (f *Fleet) Loaded() (bool, error) { return f.stored.Known, f.stored.Err }
 

@@ -61,7 +61,7 @@ func begin(verb Verb, s engine.Snapshot, work Work) *Operation {
 		defer cancel()
 		defer func() {
 			if cause := recover(); cause != nil {
-				op.crashed, op.result = true, fmt.Errorf("panic: %v\n%s\n%w", cause, debug.Stack(), leftBehind(verb, s.Name))
+				op.crashed, op.result = true, fmt.Errorf("panic: %v\n%s\n%w", cause, debug.Stack(), op.leftBehind())
 			}
 		}()
 		last, err := work(ctx, op.observe)
@@ -97,13 +97,13 @@ func (op *Operation) Running() bool { return op != nil && op.Ended.IsZero() }
 // Cancel interrupts the operation. A create then rolls back.
 func (op *Operation) Cancel() { op.cancel() }
 
-func leftBehind(verb Verb, name string) error {
-	next := "See where it stands with: zonedeck describe %[1]s"
-	switch {
-	case verb.RollsBack():
-		next = "Finish it with: zonedeck resume %[1]s\nOr remove it with: zonedeck delete %[1]s"
-	case verb.Stepwise():
-		next = "Finish it with: zonedeck resume %[1]s"
+func (op *Operation) leftBehind() error {
+	next := "See where it stands with: zonedeck describe " + op.name
+	switch latest := op.latest.Load(); {
+	case op.Verb.RollsBack():
+		next = fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", op.name)
+	case op.Verb.Stepwise() && latest != nil:
+		next = "Finish it with: " + latest.FinishCommand()
 	}
-	return &engine.Error{Outcome: engine.Remains, Err: fmt.Errorf("%[1]s was interrupted while %[2]s, and may be billing\n"+next, name, verb)}
+	return &engine.Error{Outcome: engine.Remains, Err: fmt.Errorf("%s was interrupted while %s, and may be billing\n%s", op.name, op.Verb, next)}
 }

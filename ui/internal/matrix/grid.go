@@ -146,7 +146,7 @@ func accelerator(a placement.Accelerator, width int) paint.Line {
 }
 
 func (m *Screen) noRows(width int) paint.Block {
-	message, key, way := "No type matches this filter.", keymap.Back, "clear the filter"
+	message, key, way := strings.TrimSpace("No type matches this filter.\n"+m.search.filter.Blame(m.sorted)), keymap.Back, "clear the filter"
 	switch {
 	case m.resolved.Loading:
 		return paint.Block{widget.Working("Asking AWS which types the file's pools mean…")}

@@ -290,3 +290,16 @@ func TestAnUnknownCostIsSaidOnce(t *testing.T) {
 		d.lacks("an hour")
 	})
 }
+
+func TestTheHeaderCountsWhatNeedsAttention(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.build(d.core, "{name: lab, ttl: 1h, pools: [{instanceTypes: [m5.large]}]}")
+		d.open(inDemo)
+		d.shows("(1)")
+		d.lacks("!1")
+		d.pass(61 * time.Minute)
+		d.shows("(1) !1")
+		d.press("2", "b")
+		d.shows("zonedeck --demo extend lab") // a pasted command must not reach a real account
+	})
+}

@@ -87,6 +87,7 @@ func (m *Model) Fail(err error) tea.Cmd {
 	if m.notice != nil {
 		earlier = m.notice.failures
 	}
+	err = m.session.Reword(err)
 	cause, _, _ := strings.Cut(err.Error(), "\n")
 	message := strings.Join(append(slices.Clip(earlier), err.Error()), "\n")
 	m.notice = &notice{tone: paint.Bad, sign: "✗", text: message, failures: append(earlier, cause)}

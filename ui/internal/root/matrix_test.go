@@ -259,3 +259,11 @@ func TestAKeyUnderADialogSaysWhyItDoesNothing(t *testing.T) {
 		d.shows("c (create) does nothing here. esc closes this first.")
 	})
 }
+
+func TestAnEmptyResultNamesTheTermAtFault(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.open()
+		d.press("/", "a100", "enter")
+		d.shows("try accel=a100")
+	})
+}

@@ -1,12 +1,11 @@
 package root
 
 import (
-	"regexp"
-
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/ui/internal/envs"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
@@ -14,8 +13,6 @@ import (
 )
 
 const demoRegion = "us-west-2"
-
-var regionName = regexp.MustCompile(`^[a-z]+(-[a-z]+)+-\d+$`)
 
 // connect fills in the target, which needs no network, and then asks AWS for everything at once.
 func (m *Model) connect() tea.Cmd {
@@ -109,7 +106,7 @@ func (m *Model) pickRegion() tea.Cmd {
 			return append(enabled, disabled...), err
 		},
 		Typed: func(name string) (widget.Option, bool) {
-			return option(name, widget.Place(name)), regionName.MatchString(name)
+			return option(name, widget.Place(name)), spec.IsRegion(name)
 		},
 	})
 }

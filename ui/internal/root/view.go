@@ -40,7 +40,9 @@ func (m *Model) frame() paint.Block {
 func (m *Model) header() paint.Line {
 	var count, cost paint.Line
 	if n := len(m.fleet.Names()); n > 0 {
-		count = paint.Muted.Textf(" (%d)", n)
+		if count = paint.Muted.Textf(" (%d)", n); m.fleet.Troubled() > 0 {
+			count = paint.Join(count, (paint.Warn|paint.Bold).Textf(" !%d", m.fleet.Troubled()))
+		}
 		if dollars, complete := m.fleet.PerHour(); dollars > 0 {
 			cost = paint.Muted.Textf(" %s/h", envs.Total(dollars, complete))
 		}

@@ -3,10 +3,12 @@ package screen
 
 import (
 	"context"
+	"errors"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 )
@@ -98,6 +100,14 @@ func (s Session) ProfileFor(account string) string {
 		return ""
 	}
 	return s.Target.Profile
+}
+
+// Reword makes the commands that an error advises act on the same world as this session.
+func (s Session) Reword(err error) error {
+	if err == nil || !s.Demo {
+		return err
+	}
+	return &engine.Error{Outcome: engine.OutcomeOf(err), Err: errors.New(text.ForDemo(true, err.Error()))}
 }
 
 // Command begins a command line that acts on the same world as this session.
