@@ -157,7 +157,7 @@ func (p *Program) adoptCommand() *cobra.Command {
 			return err
 		}
 		if e.Adopted {
-			p.say("Adopted %s. ssh needs its private key on this computer; export, and replacing a lost machine, need its original file.", e.Name)
+			p.say("Adopted %s. ssh needs its private key on this computer; exporting it as a file, and replacing a lost machine, need its original file.", e.Name)
 		} else {
 			p.say("%s is already recorded here.", e.Name)
 		}

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
-	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // CreateOptions changes how Create and Resume meet trouble.
@@ -80,65 +77,6 @@ func (e *Engine) Create(ctx context.Context, plan *Plan, options CreateOptions, 
 	return r.result(), err
 }
 
-// Resume finishes what was interrupted, a create or a delete, or replaces the machines that a ready environment has lost.
-func (e *Engine) Resume(ctx context.Context, profile, name string, options CreateOptions, observe Observer) (Snapshot, error) {
-	rec, unlock, err := e.claim(name)
-	if err != nil {
-		return Snapshot{}, err
-	}
-	defer unlock()
-	if rec.Goal == record.Down {
-		return e.delete(ctx, profile, rec, false, observe)
-	}
-	r, err := e.observedRun(ctx, profile, rec, observe)
-	if err == nil {
-		err = checkResumable(r.view())
-	}
-	if err == nil && hasBeenUsable(rec) {
-		r.note(closeLaunches)
-		err = r.finish(ctx)
-	}
-	if err != nil || rec.Phase == record.Ready && len(rec.LiveNodes()) == len(rec.Nodes) {
-		return snapshot(rec, false), err
-	}
-	if err := r.commit(func(rec *record.Record) { rec.Phase, rec.Error, rec.Refusals = record.Creating, "", nil }); err != nil {
-		return r.result(), err
-	}
-	err = r.bringUp(ctx, options)
-	return r.result(), err
-}
-
-// hasBeenUsable reports whether a create that never got to say ready has had all its machines for a
-// while. Someone may have logged in or adopted it, so it deserves the same care as a ready one.
-func hasBeenUsable(rec *record.Record) bool {
-	const timeToLogIn = 5 * time.Minute
-	young := func(step record.Step) bool {
-		return isLaunch(step) && (len(step.IDs) == 0 || time.Since(step.Made) < timeToLogIn)
-	}
-	pending := func(node record.Node) bool { return node.State == cloud.Pending }
-	return !rec.EverReady() && !slices.ContainsFunc(rec.Steps, young) && len(rec.LiveNodes()) > 0 && !slices.ContainsFunc(rec.Nodes, pending)
-}
-
-func closeLaunches(rec *record.Record) {
-	for i := range rec.Steps {
-		if step := &rec.Steps[i]; isLaunch(*step) && step.State != record.StepDone {
-			step.State, step.Finished = record.StepDone, time.Now()
-		}
-	}
-}
-
-func checkResumable(rec *record.Record) error {
-	switch {
-	case rec.PastDeadline(time.Now()):
-		return expiredError(rec)
-	case len(rec.Missing) > 0:
-		return fmt.Errorf("%s cannot be repaired, since AWS no longer has %s; remove the rest with: zonedeck delete %[1]s", rec.Name, text.And(rec.Missing))
-	case rec.Adopted && (len(rec.Nodes) == 0 || len(rec.LiveNodes()) < len(rec.Nodes)):
-		return fmt.Errorf("%s was adopted, and replacing a machine needs the file that it was made from; resume it where it was created, or delete it and create it again", rec.Name)
-	}
-	return nil
-}
-
 func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 	err := r.converge(ctx, options.WaitForCapacity)
 	if err == nil {
@@ -152,7 +90,7 @@ func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 		err = &Error{Interrupted, errInterrupted}
 	}
 	rec := r.view()
-	resume := fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", rec.Name)
+	resume := resumeOrDelete(rec)
 	switch {
 	case rec.EverReady():
 		return r.giveUpRepair(err, resume)
@@ -165,6 +103,10 @@ func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 		return r.leave(record.Failed, err, resume)
 	}
 	return r.rollBack(context.WithoutCancel(ctx), err)
+}
+
+func resumeOrDelete(rec *record.Record) string {
+	return fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", rec.Name)
 }
 
 // finish clears away what a failover left, and marks the environment ready.

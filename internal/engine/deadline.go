@@ -14,6 +14,9 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
+// deadlineKinds bear the expiry tag.
+var deadlineKinds = []cloud.Kind{cloud.VPC, cloud.Instance}
+
 // deadlineAfter rounds up to the whole second that the tag can hold, so that nothing ends early.
 func deadlineAfter(ttl spec.Duration, from time.Time) time.Time {
 	return from.Add(time.Duration(ttl) + time.Second - 1).Truncate(time.Second).UTC()
@@ -95,20 +98,18 @@ func extendTags(ctx context.Context, c Cloud, rec *record.Record, more spec.Dura
 	return deadline, nil
 }
 
-// tagDeadline writes the tag that the machines and gc go by. It looks for the machines too, since the record may lack some.
+// tagDeadline writes the tag that the machines and gc go by. It looks by tag too, since the record may lack an ID.
 func tagDeadline(ctx context.Context, c Cloud, rec *record.Record, deadline time.Time) error {
 	return persist(ctx, "deadline", newest(rec), func() error {
-		tagged, err := c.Find(ctx, cloud.Query{Kind: cloud.Instance, Environment: rec.ID})
-		if err != nil {
+		tagged := takeInventory(ctx, c, cloud.Query{Environment: rec.ID}, deadlineKinds)
+		if err := cmp.Or(tagged.errs...); err != nil {
 			return err
 		}
-		ids := resourceIDs(slices.DeleteFunc(tagged, func(res cloud.Resource) bool { return res.State.Ending() || rec.Node(res.ID) != nil }))
-		for _, node := range rec.LiveNodes() {
-			ids = append(ids, node.ID)
-		}
-		if len(rec.Missing) == 0 || len(ids) > 0 {
-			ids = append(ids, rec.IDs(cloud.VPC)...)
-		}
+		ids := slices.Concat(resourceIDs(tagged.resources), rec.IDs(cloud.VPC), rec.IDs(cloud.Instance))
+		ids = slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(ids))), func(id string) bool {
+			node := rec.Node(id)
+			return slices.Contains(rec.Missing, id) || node != nil && node.State.Ending()
+		})
 		return c.Tag(ctx, ids, cloud.Tags{cloud.TagExpires: expiryTag(deadline)})
 	})
 }
@@ -126,17 +127,10 @@ func (r *run) restartTTL(ctx context.Context) error {
 	} else if err != nil {
 		return err
 	}
-	return r.commit(func(rec *record.Record) {
-		rec.Expires = deadline
-		for i := range rec.Steps {
-			if unsent(rec.Steps[i]) {
-				rec.Steps[i].Launch.Expires = deadline
-			}
-		}
-	})
+	return r.commit(func(rec *record.Record) { rec.Expires = deadline })
 }
 
-// followDeadline takes in an extension that was made beside a repair.
+// followDeadline takes in an extension that was made while this run held the lock.
 func (r *run) followDeadline(ctx context.Context) error {
 	rec := r.view()
 	if rec.Expires.IsZero() || !rec.EverReady() {
@@ -157,10 +151,20 @@ func (r *run) catchUpDeadline(ctx context.Context) error {
 		return err
 	}
 	rec := r.view()
-	for _, step := range rec.Steps {
-		if isLaunch(step) && step.Launch.Expires.Before(rec.Expires) && !step.Made.Before(r.began) {
-			return tagDeadline(ctx, r.cloud, rec, rec.Expires)
-		}
+	behind := func(step record.Step) bool {
+		return isLaunch(step) && len(step.IDs) > 0 && step.Launch.Expires.Before(rec.Expires)
 	}
-	return nil
+	if !slices.ContainsFunc(rec.Steps, behind) {
+		return nil
+	}
+	if err := tagDeadline(ctx, r.cloud, rec, rec.Expires); err != nil {
+		return err
+	}
+	return r.commit(func(rec *record.Record) {
+		for i := range rec.Steps {
+			if behind(rec.Steps[i]) {
+				rec.Steps[i].Launch.Expires = rec.Expires
+			}
+		}
+	})
 }

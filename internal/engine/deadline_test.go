@@ -55,14 +55,15 @@ func TestNothingEndsEarly(t *testing.T) {
 	})
 	scenario(t, "extend reaches a machine whose ID never arrived", ec2sim.Conditions{}, func(r rig) {
 		r.upAndLoseOne()
-		expire := func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = true }) }
-		r.aws.Set(func(c *ec2sim.Conditions) {
-			c.Intercept = at("RunInstances", ec2sim.Fault{LoseReply: true, After: expire})
-		})
-		_, err := r.resume()
+		r.loseLaunch(r.resume)
+		r.allEndAt(2, r.extend())
+	})
+	scenario(t, "and a VPC", ec2sim.Conditions{}, func(r rig) {
+		r.intercept("CreateVpc", ec2sim.Fault{LoseReply: true, After: r.expire})
+		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{})
 		r.fails(err, engine.Remains, "never arrived")
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Expired = nil, false })
-		r.allEndAt(2, r.extend())
+		r.allEndAt(0, r.extend())
 	})
 	scenario(t, "waiting for capacity keeps an extension", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)}, func(r rig) {
 		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
@@ -72,6 +73,40 @@ func TestNothingEndsEarly(t *testing.T) {
 		_, err = r.Resume(r.ctx, "", "lab", waitLong, nil)
 		r.ok(err)
 		r.allEndAt(1, deadline)
+	})
+	scenario(t, "a launch goes out with the latest deadline", ec2sim.Conditions{Denied: []string{"RunInstances"}}, func(r rig) {
+		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
+		r.fails(err, engine.Remains)
+		time.Sleep(2 * time.Hour)
+		r.deny()
+		deadline := r.extend()
+		tagged := len(r.sent("CreateTags"))
+		_, err = r.resume()
+		r.ok(err)
+		r.allEndAt(1, deadline)
+		equal(r, "calls to put it right afterwards", len(r.sent("CreateTags")), tagged)
+	})
+	scenario(t, "an extension in the middle of a launch reaches it before it boots", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+		r.upAndLoseOne()
+		var deadline time.Time
+		r.aws.Set(func(c *ec2sim.Conditions) {
+			c.Intercept = func(call ec2sim.Call) ec2sim.Fault {
+				if call.Action == "RunInstances" {
+					deadline = r.extend()
+				}
+				return ec2sim.Fault{}
+			}
+		})
+		r.expireIn(20 * time.Second)
+		_, err := r.resume()
+		r.fails(err, engine.Remains)
+		r.allEndAt(2, deadline)
+	})
+	scenario(t, "the VPC is extended when all else has gone", ec2sim.Conditions{}, func(r rig) {
+		s := r.up("ttl: 1h\npools: [{instanceTypes: [m5.large], private: true}]")
+		r.aws.Reclaim(s.Nodes[0].ID, "Client.UserInitiatedShutdown")
+		r.do("DeleteNatGateway", "NatGatewayId="+s.IDs(cloud.NATGateway)[0])
+		r.allEndAt(0, r.extend())
 	})
 	scenario(t, "extend works beside a repair that waits", ec2sim.Conditions{}, func(r rig) {
 		r.upAndLoseOne()

@@ -132,7 +132,7 @@ func (e *Engine) Collect(ctx context.Context, profile string, f Found, observe O
 	}
 	var tagged *inventory
 	_, identity, err := e.connectTo(ctx, rec, profile, func(c Cloud) {
-		tagged = takeInventory(ctx, c, cloud.Query{Environment: f.ID}, []cloud.Kind{cloud.VPC, cloud.Instance})
+		tagged = takeInventory(ctx, c, cloud.Query{Environment: f.ID}, deadlineKinds)
 	})
 	if err != nil {
 		return f.Snapshot, err

@@ -11,7 +11,6 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/backoff"
-	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -31,8 +30,11 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 		if err := r.commit(func(rec *record.Record) { placed = assign(rec) }); err != nil {
 			return err
 		}
-		if slices.ContainsFunc(r.view().Strays, func(s record.Stray) bool { return s.Kind == cloud.Instance && !s.Released }) {
-			r.abandoned = time.Now()
+		rec := r.view()
+		for _, stray := range rec.Strays {
+			if stray.SpotQuota != "" && !stray.Released {
+				r.abandoned[stray.SpotQuota] = time.Now()
+			}
 		}
 		var err error
 		switch {
@@ -40,12 +42,14 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 			if err = r.attempt(ctx); !errors.Is(err, errRelaunch) {
 				return err
 			}
+		case quotaAlone(rec) != nil:
+			return quotaAlone(rec)
 		case time.Now().Before(deadline):
 			if err = r.nextRound(ctx, min(rounds.Next(), time.Until(deadline))); err != nil {
 				return err
 			}
 		default:
-			return &Error{NoCapacity, explainExhausted(r.view(), waitForCapacity)}
+			return &Error{NoCapacity, explainExhausted(rec, waitForCapacity)}
 		}
 	}
 }
@@ -99,24 +103,9 @@ func assign(rec *record.Record) bool {
 		if !ok {
 			return false
 		}
-		launch.Slot, launch.Expires = slot, rec.Expires
+		launch.Slot = slot
 	}
 	return true
-}
-
-// openSlots tells the slots that the present round's refusals have left to a pool.
-func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
-	refused := map[record.Refusal]bool{}
-	for _, refusal := range rec.Refusals {
-		refused[record.Refusal{Pool: refusal.Pool, Slot: refusal.Slot}] = true
-		if refusal.Quota != "" {
-			refused[record.Refusal{Pool: refusal.Pool, Quota: refusal.Quota}] = true
-		}
-	}
-	return func(pool string, slot placement.Slot) bool {
-		quota, _ := placement.VCPUQuota(slot.Type, rec.Plan.Pool(pool).Spot)
-		return !refused[record.Refusal{Pool: pool, Slot: slot}] && !refused[record.Refusal{Pool: pool, Quota: quota.Code}]
-	}
 }
 
 func movable(rec *record.Record) bool {

@@ -72,6 +72,16 @@ func TestAFailoverWastesLittle(t *testing.T) {
 		equal(r, "launches", len(r.sent("RunInstances")), 4)
 		equal(r, "the type", r.up("pools: [{instanceTypes: [g5.xlarge, p4d.24xlarge, g4dn.xlarge]}]").Nodes[0].Type, "g4dn.xlarge")
 	})
+	scenario(t, "a smaller type of the same quota is still tried", ec2sim.Conditions{Full: full("g5.xlarge", a, b, c), Quotas: map[string]float64{"L-DB2E81BA": 8}}, func(r rig) {
+		equal(r, "the type", r.up("pools: [{instanceTypes: [g5.xlarge, g5.12xlarge, g4dn.xlarge]}]").Nodes[0].Type, "g4dn.xlarge")
+	})
+	for code, launches := range map[string]int{"VcpuLimitExceeded": 5, "VolumeLimitExceeded": 1} {
+		scenario(t, code+" is not taken for a lack of capacity", ec2sim.Conditions{Intercept: at("RunInstances", ec2sim.Fault{Code: code})}, func(r rig) {
+			_, err := r.create("pools: [{instanceRequirements: {allowedInstanceTypes: ['m5*']}}]", engine.CreateOptions{WaitForCapacity: time.Hour})
+			r.fails(err, engine.Failed, code)
+			equal(r, "launches", len(r.sent("RunInstances")), launches)
+		})
+	}
 	oneSpot := map[string]float64{"L-3819A6DF": 4}
 	scenario(t, "it waits for its own spot quota to come free", ec2sim.Conditions{Full: full("m5.xlarge", a), Quotas: oneSpot, Shutdown: 3 * time.Minute}, func(r rig) {
 		r.up(strings.Replace(twoPools, "[g5g.xlarge]", "[g5g.xlarge], capacityType: spot", 1))

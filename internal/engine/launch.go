@@ -57,7 +57,13 @@ func (r *run) launchAll(ctx context.Context) error {
 		if !isLaunch(step) {
 			continue
 		}
+		if unsent(step) && !step.Launch.Expires.Equal(r.view().Expires) {
+			r.note(func(rec *record.Record) { rec.Step(step.Key).Launch.Expires = rec.Expires })
+		}
 		err := r.make(ctx, task{key: step.Key, kind: cloud.Instance, tokened: true, write: r.launch})
+		if err == nil && len(step.IDs) == 0 {
+			err = r.catchUpDeadline(ctx)
+		}
 		switch cloud.KindOf(err) {
 		case cloud.NoCapacity:
 			return r.relaunch(step.Key, err)

@@ -26,7 +26,9 @@ func (e *Engine) operate(ctx context.Context, profile, name string, observe Obse
 	if err != nil {
 		return snapshot(rec, false), err
 	}
-	err = change(r)
+	if err = change(r); err == nil {
+		_ = r.followDeadline(ctx) // the next comparison with AWS would find it too
+	}
 	return r.result(), withAdvice(err, r.cloud.Profile())
 }
 

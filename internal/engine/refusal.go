@@ -14,33 +14,58 @@ import (
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
-// quotaLag is how long a terminated machine may count against a quota: a spot request does until EC2 has closed it.
-const quotaLag = 10 * time.Minute
+const (
+	// quotaLag is how long a terminated machine may count against a quota: a spot request does until EC2 has closed it.
+	quotaLag = 10 * time.Minute
+	// typesPerQuota is how many of a pool's types one quota may refuse in a round. A smaller one may fit, but a pool can have hundreds.
+	typesPerQuota = 5
 
-// meetQuota answers a launch that a quota refused. No other zone can help, but time or another class of type may.
+	regionalQuota = "A quota holds for the whole region, so no other zone was tried."
+)
+
+// meetQuota answers a launch that a quota refused. No other zone can help, but time or another type may.
 func (r *run) meetQuota(ctx context.Context, step record.Step, refusal error) error {
-	rec, launch := r.view(), step.Launch
-	spot := rec.Plan.Pool(launch.Pool).Spot
-	if spot && time.Since(r.abandoned) < quotaLag {
+	quota, counted := placement.VCPUQuota(step.Launch.Slot.Type, r.view().Plan.Pool(step.Launch.Pool).Spot)
+	refused, _ := errors.AsType[*cloud.Error](refusal)
+	switch {
+	case !counted || refused.Code != "VcpuLimitExceeded" && refused.Code != "MaxSpotInstanceCountExceeded":
+		return advised{refusal, regionalQuota}
+	case time.Since(r.abandoned[quota.Code]) < quotaLag:
 		return cmp.Or(backoff.Sleep(ctx, settling), r.relaunch(step.Key, nil))
 	}
-	advice := "A quota holds for the whole region, so no other zone was tried."
-	quota, counted := placement.VCPUQuota(launch.Slot.Type, spot)
-	if !counted {
-		return advised{refusal, advice}
+	return r.relaunch(step.Key, refusal)
+}
+
+// openSlots tells the slots that the present round's refusals have left to a pool.
+func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
+	type closed struct{ pool, zone, instanceType, quota string }
+	refused := map[closed]int{}
+	for _, refusal := range rec.Refusals {
+		refused[closed{pool: refusal.Pool, zone: refusal.Zone, instanceType: refusal.Type}]++
+		if refusal.Quota != "" {
+			refused[closed{pool: refusal.Pool, instanceType: refusal.Type}]++
+			refused[closed{pool: refusal.Pool, quota: refusal.Quota}]++
+		}
 	}
-	open := openSlots(rec)
-	_, otherClass := rec.Plan.Choice.Pool(launch.Pool).Next(func(slot placement.Slot) bool {
-		other, _ := placement.VCPUQuota(slot.Type, spot)
-		return other != quota && open(launch.Pool, slot)
-	})
-	fellBack := slices.ContainsFunc(rec.Refusals, func(earlier record.Refusal) bool {
-		return earlier.Pool == launch.Pool && earlier.Quota == "" && earlier.Type != launch.Slot.Type
-	})
-	if otherClass || fellBack {
-		return r.relaunch(step.Key, refusal)
+	return func(pool string, slot placement.Slot) bool {
+		quota, _ := placement.VCPUQuota(slot.Type, rec.Plan.Pool(pool).Spot)
+		return refused[closed{pool: pool, zone: slot.Zone, instanceType: slot.Type}]+refused[closed{pool: pool, instanceType: slot.Type}] == 0 &&
+			refused[closed{pool: pool, quota: quota.Code}] < typesPerQuota
 	}
-	return advised{refusal, fmt.Sprintf("%s Stop other machines, or raise %q (%s) in Service Quotas for %s.", advice, quota.Name, quota.Code, rec.Region)}
+}
+
+// quotaAlone is the error for a pool that ran out of slots on nothing but quotas, which no wait for capacity can mend.
+func quotaAlone(rec *record.Record) error {
+	if len(rec.Refusals) == 0 {
+		return nil
+	}
+	last := rec.Refusals[len(rec.Refusals)-1]
+	if slices.ContainsFunc(rec.Refusals, func(r record.Refusal) bool { return r.Pool == last.Pool && r.Quota == "" }) {
+		return nil
+	}
+	quota, _ := placement.VCPUQuota(last.Type, rec.Plan.Pool(last.Pool).Spot)
+	return fmt.Errorf("a quota refused %s (pool %s): %s: %s\n%s Stop other machines, or raise %q (%s) in Service Quotas for %s",
+		last.Type, last.Pool, last.Code, last.Message, regionalQuota, quota.Name, quota.Code, rec.Region)
 }
 
 // relaunch sends a step back to be placed again. A refusal closes its slot for the rest of the round.

@@ -20,15 +20,15 @@ type run struct {
 	began   time.Time
 	// unrecorded is set when gc deletes what this computer has no record of.
 	unrecorded bool
-	// abandoned is when it last gave up machines, which count against a quota for a while yet.
-	abandoned time.Time
+	// abandoned has, by quota code, when it last gave up spot machines.
+	abandoned map[string]time.Time
 
 	mu  sync.Mutex
 	rec *record.Record
 }
 
 func (e *Engine) newRun(c Cloud, r *record.Record, observe Observer) *run {
-	return &run{engine: e, cloud: c, observe: observe, began: time.Now(), rec: r}
+	return &run{engine: e, cloud: c, observe: observe, began: time.Now(), abandoned: map[string]time.Time{}, rec: r}
 }
 
 // commit changes the record and stores it. The change stays in memory even if

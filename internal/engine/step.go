@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -250,8 +251,12 @@ func (r *run) failStep(key string, err error) error {
 
 // abandon turns what a step made into strays, and readies the step for a new try.
 func abandon(rec *record.Record, step *record.Step) {
+	var quota placement.Quota
+	if rec.Plan.Pool(step.Launch.Pool).Spot {
+		quota, _ = placement.VCPUQuota(step.Launch.Slot.Type, true)
+	}
 	for _, id := range step.IDs {
-		rec.Strays = append(rec.Strays, record.Stray{Kind: step.Kind, ID: id, Made: step.Made})
+		rec.Strays = append(rec.Strays, record.Stray{Kind: step.Kind, ID: id, Made: step.Made, SpotQuota: quota.Code})
 	}
 	rec.Nodes = slices.DeleteFunc(rec.Nodes, func(n record.Node) bool { return slices.Contains(step.IDs, n.ID) })
 	rec.Untidy = rec.Untidy || len(step.IDs) > 0

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -32,10 +33,7 @@ func (r *run) releaseStrays(ctx context.Context) error {
 	if len(ids) == 0 {
 		return nil
 	}
-	err := persist(ctx, "release", newest(rec), func() error { return r.cloud.Terminate(ctx, ids) })
-	if cloud.KindOf(err) == cloud.NotFound { // some are long gone, and one bad ID fails the batch
-		return r.tidy(ctx, cloud.Subnet)
-	} else if err != nil {
+	if err := r.terminate(ctx, ids); err != nil {
 		return err
 	}
 	return r.commit(func(rec *record.Record) {
@@ -43,6 +41,18 @@ func (r *run) releaseStrays(ctx context.Context) error {
 			rec.Strays[i].Released = rec.Strays[i].Kind == cloud.Instance
 		}
 	})
+}
+
+// terminate passes over machines that are long gone, any one of which fails a whole batch.
+func (r *run) terminate(ctx context.Context, ids []string) error {
+	err := persist(ctx, "release", newest(r.view()), func() error { return r.cloud.Terminate(ctx, ids) })
+	switch half := len(ids) / 2; {
+	case cloud.KindOf(err) != cloud.NotFound:
+		return err
+	case half > 0:
+		return errors.Join(r.terminate(ctx, ids[:half]), r.terminate(ctx, ids[half:]))
+	}
+	return nil
 }
 
 // tidy removes the abandoned zones' parts, but for the kinds that are spared,

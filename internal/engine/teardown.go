@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -97,7 +98,7 @@ func (r *run) tearDown(ctx context.Context, scope scope, first *inventory) error
 	if err == nil && scope == everything {
 		t.note(func(rec *record.Record) { rec.Unswept = t.denied })
 	}
-	return cmp.Or(err, t.stuckError())
+	return errors.Join(err, t.stuckError())
 }
 
 // round goes as far as it can without waiting, and reports whether all is gone or stuck.
@@ -116,7 +117,7 @@ func (t *teardown) round(ctx context.Context) (done bool, err error) {
 	}
 	switch t.show(); {
 	case t.unread != nil && !t.anyButVPCOpen():
-		return false, fmt.Errorf("could not search for all that bears the environment's tag: %w", t.unread)
+		return false, fmt.Errorf("could not search for all that bears the environment's tag, and its VPC is kept until that works: %w", t.unread)
 	case t.anyOpen():
 		return false, t.unblock(ctx)
 	}

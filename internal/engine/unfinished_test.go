@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"slices"
 	"strings"
 	"testing"
@@ -18,10 +19,23 @@ func (r rig) intercept(action string, fault ec2sim.Fault) {
 	r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at(action, fault) })
 }
 
+func (r rig) expire() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = true }) }
+
+func (r rig) expireIn(span time.Duration) { time.AfterFunc(span, r.expire) }
+
+// loseLaunch has an operation end with a launch that took effect, but was never answered.
+func (r rig) loseLaunch(operation func() (engine.Snapshot, error)) {
+	r.Helper()
+	r.intercept("RunInstances", ec2sim.Fault{LoseReply: true, After: r.expire})
+	_, err := operation()
+	r.fails(err, engine.Remains, "never arrived")
+	r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Expired = nil, false })
+}
+
 // interruptInBoot has the credentials run out while the machines are pending.
 func (r rig) interruptInBoot(yaml string) engine.Snapshot {
 	r.Helper()
-	time.AfterFunc(20*time.Second, func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = true }) })
+	r.expireIn(20 * time.Second)
 	s, err := r.create(yaml, engine.CreateOptions{})
 	r.fails(err, engine.Remains)
 	r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = false })
@@ -64,6 +78,41 @@ func TestAnUnfinishedCreate(t *testing.T) {
 		r.ok(err)
 		equal(r, "status and survivor", string(s.Status)+" "+s.Nodes[1].ID, "ready "+nodes[1].ID)
 		equal(r, "calls to terminate", len(r.sent("TerminateInstances")), 0)
+	})
+	for name, launch := range map[string]func(rig) (engine.Snapshot, error){
+		"create": func(r rig) (engine.Snapshot, error) { return r.create(pair, engine.CreateOptions{}) },
+		"repair": rig.resume,
+	} {
+		scenario(t, "nor are those of a "+name+" whose reply was lost", ec2sim.Conditions{}, func(r rig) {
+			if name == "repair" {
+				for _, node := range r.up(pair).Nodes {
+					r.aws.Reclaim(node.ID, "Client.UserInitiatedShutdown")
+				}
+				time.Sleep(2 * time.Hour)
+			}
+			r.loseLaunch(func() (engine.Snapshot, error) { return launch(r) })
+			machines := r.aws.Instances()
+			r.aws.Reclaim(machines[0].ID, "Client.UserInitiatedShutdown")
+			time.Sleep(48 * time.Hour)
+			s, err := r.resume()
+			r.ok(err)
+			equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "ready 2a m5.xlarge, 2a m5.xlarge")
+			equal(r, "the survivor is a node", s.Node(machines[1].ID) != nil && len(s.Nodes) == 2, true)
+			r.down()
+		})
+	}
+	scenario(t, "a repair's old spot machine is no reason to wait for ever", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+		s := r.up("pools: [{instanceTypes: [m5.xlarge], capacityType: spot}]")
+		r.aws.Reclaim(s.Nodes[0].ID, "Server.SpotInstanceTermination")
+		r.expireIn(20 * time.Second)
+		s, _ = r.resume()
+		r.aws.Set(func(c *ec2sim.Conditions) { c.Expired, c.Quotas["L-34B43A08"] = false, 0 })
+		r.aws.Reclaim(s.LiveNodes()[0].ID, "Server.SpotInstanceTermination")
+		time.Sleep(24 * time.Hour)
+		ctx, cancel := context.WithTimeout(r.ctx, 15*time.Minute)
+		defer cancel()
+		_, err := r.Resume(ctx, "", "lab", engine.CreateOptions{}, nil)
+		r.fails(err, engine.Failed, "L-34B43A08")
 	})
 	scenario(t, "allow-me cannot come before its rules", ec2sim.Conditions{Denied: []string{"AuthorizeSecurityGroupIngress"}}, func(r rig) {
 		_, err := r.create(pair, engine.CreateOptions{KeepOnFailure: true})

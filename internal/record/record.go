@@ -148,6 +148,8 @@ type Stray struct {
 	Made time.Time  `json:"made"`
 	// Released is set once an instance has been told to terminate.
 	Released bool `json:"released,omitempty"`
+	// SpotQuota is the code of the quota that a spot instance counts against, even for a while after that.
+	SpotQuota string `json:"spotQuota,omitempty"`
 }
 
 // RemovalState is how far the deletion of one resource has come.
