@@ -90,7 +90,7 @@ func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 		err = &Error{Interrupted, errInterrupted}
 	}
 	rec := r.view()
-	resume := resumeOrDelete(rec)
+	resume := ResumeOrDelete(rec.Name)
 	switch {
 	case rec.EverReady():
 		return r.giveUpRepair(err, resume)
@@ -105,8 +105,9 @@ func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 	return r.rollBack(context.WithoutCancel(ctx), err)
 }
 
-func resumeOrDelete(rec *record.Record) string {
-	return fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", rec.Name)
+// ResumeOrDelete is the advice for a create that was cut short.
+func ResumeOrDelete(name string) string {
+	return fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", name)
 }
 
 // finish clears away what a failover left, and marks the environment ready.

@@ -25,7 +25,7 @@ const (
 
 // meetQuota answers a launch that a quota refused. No other zone can help, but time or another type may.
 func (r *run) meetQuota(ctx context.Context, step record.Step, refusal error) error {
-	quota, counted := placement.VCPUQuota(step.Launch.Slot.Type, r.view().Plan.Pool(step.Launch.Pool).Spot)
+	quota, counted := r.view().Plan.Quota(step.Launch.Pool, step.Launch.Slot.Type)
 	refused, _ := errors.AsType[*cloud.Error](refusal)
 	switch {
 	case !counted || refused.Code != "VcpuLimitExceeded" && refused.Code != "MaxSpotInstanceCountExceeded":
@@ -38,19 +38,23 @@ func (r *run) meetQuota(ctx context.Context, step record.Step, refusal error) er
 
 // openSlots tells the slots that the present round's refusals have left to a pool.
 func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
-	type closed struct{ pool, zone, instanceType, quota string }
-	refused := map[closed]int{}
+	type poolSlot struct {
+		pool string
+		placement.Slot
+	}
+	type poolType struct{ pool, instanceType string }
+	type poolQuota struct{ pool, code string }
+	refused, overQuota, quotaRefusals := map[poolSlot]bool{}, map[poolType]bool{}, map[poolQuota]int{}
 	for _, refusal := range rec.Refusals {
-		refused[closed{pool: refusal.Pool, zone: refusal.Zone, instanceType: refusal.Type}]++
+		refused[poolSlot{refusal.Pool, refusal.Slot}] = true
 		if refusal.Quota != "" {
-			refused[closed{pool: refusal.Pool, instanceType: refusal.Type}]++
-			refused[closed{pool: refusal.Pool, quota: refusal.Quota}]++
+			overQuota[poolType{refusal.Pool, refusal.Type}] = true
+			quotaRefusals[poolQuota{refusal.Pool, refusal.Quota}]++
 		}
 	}
 	return func(pool string, slot placement.Slot) bool {
-		quota, _ := placement.VCPUQuota(slot.Type, rec.Plan.Pool(pool).Spot)
-		return refused[closed{pool: pool, zone: slot.Zone, instanceType: slot.Type}]+refused[closed{pool: pool, instanceType: slot.Type}] == 0 &&
-			refused[closed{pool: pool, quota: quota.Code}] < typesPerQuota
+		quota, _ := rec.Plan.Quota(pool, slot.Type)
+		return !refused[poolSlot{pool, slot}] && !overQuota[poolType{pool, slot.Type}] && quotaRefusals[poolQuota{pool, quota.Code}] < typesPerQuota
 	}
 }
 
@@ -63,7 +67,7 @@ func quotaAlone(rec *record.Record) error {
 	if slices.ContainsFunc(rec.Refusals, func(r record.Refusal) bool { return r.Pool == last.Pool && r.Quota == "" }) {
 		return nil
 	}
-	quota, _ := placement.VCPUQuota(last.Type, rec.Plan.Pool(last.Pool).Spot)
+	quota, _ := rec.Plan.Quota(last.Pool, last.Type)
 	return fmt.Errorf("a quota refused %s (pool %s): %s: %s\n%s Stop other machines, or raise %q (%s) in Service Quotas for %s",
 		last.Type, last.Pool, last.Code, last.Message, regionalQuota, quota.Name, quota.Code, rec.Region)
 }
@@ -73,14 +77,13 @@ func (r *run) relaunch(key string, refusal error) error {
 	refused, _ := errors.AsType[*cloud.Error](refusal)
 	rec := r.view()
 	launch := rec.Step(key).Launch
-	spot := rec.Plan.Pool(launch.Pool).Spot
 	var quota placement.Quota
 	switch {
 	case refused == nil, refused.Code == "Unsupported": // which says nothing about capacity
 	case refused.Kind == cloud.OverQuota:
-		quota, _ = placement.VCPUQuota(launch.Slot.Type, spot)
+		quota, _ = rec.Plan.Quota(launch.Pool, launch.Slot.Type)
 	default: // it is only a hint for later choices, so failing to store it stops nothing
-		_ = r.engine.Store.AddRefusal(rec.Account, rec.Region, placement.Refusal{Slot: launch.Slot, Spot: spot, At: time.Now()})
+		_ = r.engine.Store.AddRefusal(rec.Account, rec.Region, placement.Refusal{Slot: launch.Slot, Spot: rec.Plan.Pool(launch.Pool).Spot, At: time.Now()})
 	}
 	err := r.commit(func(rec *record.Record) {
 		if refused != nil {

@@ -55,7 +55,7 @@ func (r *run) honourOldMachines(ctx context.Context) error {
 	if err == nil || OutcomeOf(err) == Remains {
 		return err
 	}
-	return r.leave(r.view().Phase, err, resumeOrDelete(r.view()))
+	return r.leave(r.view().Phase, err, ResumeOrDelete(r.view().Name))
 }
 
 // findOldLaunch records the machines of a launch whose reply was lost long ago. Some may have
@@ -70,12 +70,10 @@ func (r *run) findOldLaunch(ctx context.Context) error {
 	}
 	var found []cloud.Resource
 	err := persist(ctx, "old launch", time.Time{}, func() (err error) {
-		found, err = r.cloud.Find(ctx, cloud.Query{Kind: cloud.Instance, Environment: rec.ID})
+		found, err = r.madeBy(ctx, rec.Steps[i])
 		return err
 	})
-	found = slices.DeleteFunc(found, func(res cloud.Resource) bool {
-		return res.Tags[cloud.TagStep] != stepTag(rec.Steps[i]) || res.State.Ending() || res.State == cloud.Pending
-	})
+	found = slices.DeleteFunc(found, func(res cloud.Resource) bool { return res.State.Ending() || res.State == cloud.Pending })
 	if err != nil || len(found) == 0 || len(found) > rec.Steps[i].Launch.Count {
 		return err
 	}
@@ -84,11 +82,12 @@ func (r *run) findOldLaunch(ctx context.Context) error {
 		step.State, step.Made, step.Doubt, step.IDs = record.StepMade, step.Doubt, time.Time{}, resourceIDs(found)
 		if rec.EverReady() { // the lost nodes that these do not replace get another repair
 			step.Launch.Replaces = step.Launch.Replaces[:len(found)]
-		}
-		for n := len(found); n < step.Launch.Count && !rec.EverReady(); n++ {
-			found = append(found, cloud.Resource{
-				ID: fmt.Sprintf("unknown-%d", n), State: cloud.Terminated, Machine: cloud.Machine{Type: step.Launch.Slot.Type},
-			})
+		} else { // those that AWS no longer lists stand as lost nodes, so that they get one too
+			for n := len(found); n < step.Launch.Count; n++ {
+				found = append(found, cloud.Resource{
+					ID: fmt.Sprintf("unknown-%d", n), State: cloud.Terminated, Machine: cloud.Machine{Type: step.Launch.Slot.Type},
+				})
+			}
 		}
 		step.Launch.Count = len(step.IDs)
 		addNodes(rec, *step, found)

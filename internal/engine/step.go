@@ -176,19 +176,17 @@ func (r *run) send(ctx context.Context, t task) ([]cloud.Resource, error) {
 // client token one look is enough, since a repeat is safe. Without one, it keeps
 // looking until reads have had time to catch up.
 func (r *run) resolveDoubt(ctx context.Context, t task) (found []cloud.Resource, err error) {
-	rec := r.view()
-	step := *rec.Step(t.key)
+	step := *r.view().Step(t.key)
 	if step.Doubt.IsZero() || t.kind == "" {
 		return nil, nil
 	}
 	looks := 0
 	err = poll(ctx, step.Label, bootLimit, func() (bool, error) {
 		settled := time.Since(step.Doubt) > settling
-		all, err := r.cloud.Find(ctx, cloud.Query{Kind: t.kind, Environment: rec.ID})
+		all, err := r.madeBy(ctx, step)
 		if err != nil {
 			return false, err
 		}
-		all = slices.DeleteFunc(all, func(res cloud.Resource) bool { return res.Tags[cloud.TagStep] != stepTag(step) })
 		if count := max(step.Launch.Count, 1); len(all) >= count {
 			found = all[:count]
 			if len(all) > count {
@@ -203,6 +201,12 @@ func (r *run) resolveDoubt(ctx context.Context, t task) (found []cloud.Resource,
 	}
 	// Should it turn up after all, the sweep at the end removes it.
 	return nil, r.commit(func(rec *record.Record) { rec.Step(t.key).Doubt, rec.Untidy = time.Time{}, true })
+}
+
+// madeBy looks by tag for what a step's present try has made.
+func (r *run) madeBy(ctx context.Context, step record.Step) ([]cloud.Resource, error) {
+	all, err := r.cloud.Find(ctx, cloud.Query{Kind: step.Kind, Environment: r.view().ID})
+	return slices.DeleteFunc(all, func(res cloud.Resource) bool { return res.Tags[cloud.TagStep] != stepTag(step) }), err
 }
 
 // settle waits until a step's one resource is ready.

@@ -78,6 +78,11 @@ func (p *Plan) Pool(name string) Pool {
 	return Pool{}
 }
 
+// Quota returns the vCPU quota that a pool's machines of that type count against, if there is one.
+func (p *Plan) Quota(pool, instanceType string) (placement.Quota, bool) {
+	return placement.VCPUQuota(instanceType, p.Pool(pool).Spot)
+}
+
 // NATGateways is how many an environment in that many zones has.
 func (p *Plan) NATGateways(zones int) int {
 	switch {

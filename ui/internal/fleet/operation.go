@@ -101,7 +101,7 @@ func (op *Operation) leftBehind() error {
 	next := "See where it stands with: zonedeck describe " + op.name
 	switch latest := op.latest.Load(); {
 	case op.Verb.RollsBack():
-		next = fmt.Sprintf("Finish it with: zonedeck resume %s\nOr remove it with: zonedeck delete %[1]s", op.name)
+		next = engine.ResumeOrDelete(op.name)
 	case op.Verb.Stepwise() && latest != nil:
 		next = "Finish it with: " + latest.FinishCommand()
 	}
