@@ -11,7 +11,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
 )
 
 // claimWait outlasts a reader's look at the lock, which is not an operation and must not be taken for one.
@@ -33,7 +33,7 @@ func (s *store) Lock(name string) (unlock func(), err error) {
 	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
-		return nil, engine.ErrLocked
+		return nil, record.ErrLocked
 	case err != nil:
 		return nil, fmt.Errorf("cannot lock %s: %w", name, err)
 	}

@@ -15,13 +15,12 @@ import (
 	"go.etcd.io/bbolt"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
 // New returns the store in a folder. Nothing is created until the first write.
-func New(dir string) engine.Store {
+func New(dir string) record.Store {
 	return &store{dir: dir, path: filepath.Join(dir, "state.db")}
 }
 

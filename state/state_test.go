@@ -15,7 +15,6 @@ import (
 
 	"go.etcd.io/bbolt"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -83,7 +82,7 @@ func TestALockHasOneOwner(t *testing.T) {
 		unlock, err := New(dir).Lock("lab")
 		must(t, err)
 		other := New(dir)
-		if _, err := other.Lock("lab"); !errors.Is(err, engine.ErrLocked) || other.IfUnlocked("lab", t.Fail) || !other.IfUnlocked("Lab", func() {}) {
+		if _, err := other.Lock("lab"); !errors.Is(err, record.ErrLocked) || other.IfUnlocked("lab", t.Fail) || !other.IfUnlocked("Lab", func() {}) {
 			t.Errorf("while it is held: %v", err)
 		}
 		unlock()

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
@@ -36,7 +37,7 @@ type Options struct {
 func Run(ctx context.Context, o Options) error {
 	keys, err := keymap.Load(o.ConfigPath)
 	if err != nil {
-		return &engine.Error{Outcome: engine.Usage, Err: err}
+		return &outcome.Error{Code: outcome.Usage, Err: err}
 	}
 	if o.File != nil {
 		o.Target.Region = cmp.Or(o.Target.Region, o.File.Environment.Region)
@@ -48,7 +49,7 @@ func Run(ctx context.Context, o Options) error {
 	stop()
 	unfinished := model.Finish(os.Stderr)
 	if ctx.Err() != nil {
-		return cmp.Or[error](unfinished, &engine.Error{Outcome: engine.Interrupted, Err: errors.New("interrupted")})
+		return cmp.Or[error](unfinished, &outcome.Error{Code: outcome.Interrupted, Err: errors.New("interrupted")})
 	}
 	return errors.Join(unfinished, err)
 }

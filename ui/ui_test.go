@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/ui"
 )
 
@@ -14,7 +14,7 @@ func TestABadConfigIsAUsageErrorBeforeAnythingIsDrawn(t *testing.T) {
 	if err := os.WriteFile(path, []byte("keys: {pin: c}"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if err := ui.Run(t.Context(), ui.Options{ConfigPath: path}); engine.OutcomeOf(err) != engine.Usage {
+	if err := ui.Run(t.Context(), ui.Options{ConfigPath: path}); outcome.Of(err) != outcome.Usage {
 		t.Fatalf("got %v", err)
 	}
 }

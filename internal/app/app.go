@@ -11,6 +11,7 @@ import (
 
 	"github.com/adrg/xdg"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/provider"
@@ -64,6 +65,6 @@ func demoEngine(dir string, log *slog.Logger) *engine.Engine {
 }
 
 // New returns an engine that keeps its database and keys in data.
-func New(connector engine.Connector, data, cache string) *engine.Engine {
+func New(connector cloud.Connector, data, cache string) *engine.Engine {
 	return &engine.Engine{Connector: connector, Store: state.New(data), KeysDir: filepath.Join(data, "keys"), CacheDir: cache, Random: rand.Reader}
 }

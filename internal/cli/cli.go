@@ -15,6 +15,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui"
@@ -59,32 +60,32 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 	if err == nil {
 		return 0
 	}
-	outcome := engine.OutcomeOf(err)
+	code := outcome.Of(err)
 	_, badFile := errors.AsType[*spec.Error](err)
 	switch {
 	case !p.accepted:
-		outcome, err = engine.Usage, fmt.Errorf("%s\nSee: %s --help", strings.TrimSpace(err.Error()), command.CommandPath())
+		code, err = outcome.Usage, fmt.Errorf("%s\nSee: %s --help", strings.TrimSpace(err.Error()), command.CommandPath())
 	case badFile:
-		outcome = engine.Usage
-	case outcome == engine.Failed && errors.Is(err, context.Canceled):
-		outcome, err = engine.Interrupted, errors.New("interrupted")
+		code = outcome.Usage
+	case code == outcome.Failed && errors.Is(err, context.Canceled):
+		code, err = outcome.Interrupted, errors.New("interrupted")
 	}
 	p.say("Error: %v", err)
-	return int(outcome)
+	return int(code)
 }
 
 // LeaveNow is for a second signal. It says what is unfinished and how to finish it, and returns the exit code.
 func (p *Program) LeaveNow() int {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	outcome := engine.Interrupted
+	code := outcome.Interrupted
 	for demo, e := range p.engines {
 		for _, s := range e.UnderWay() {
-			outcome = engine.Remains
+			code = outcome.Remains
 			fmt.Fprintln(p.stderr, text.ForDemo(demo, fmt.Sprintf("\nLeaving at once. Still in %s, and perhaps billing:\n%s\nFinish it with: %s", s.Region, s.Remaining(), s.FinishCommand())))
 		}
 	}
-	return int(outcome)
+	return int(code)
 }
 
 // Command builds the tree of commands.
@@ -180,7 +181,7 @@ func (p *Program) warn(warnings []string) {
 }
 
 func usage(format string, args ...any) error {
-	return &engine.Error{Outcome: engine.Usage, Err: fmt.Errorf(format, args...)}
+	return &outcome.Error{Code: outcome.Usage, Err: fmt.Errorf(format, args...)}
 }
 
 // takes checks the number of arguments, naming them if it is wrong. A most below zero means any number.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
@@ -75,8 +76,8 @@ func deleteAll[T any](ctx context.Context, p *Program, items []T, remove func(T,
 		}
 	})
 	err := errors.Join(errs...)
-	if slices.ContainsFunc(errs, func(err error) bool { return engine.OutcomeOf(err) == engine.Remains }) {
-		return &engine.Error{Outcome: engine.Remains, Err: err}
+	if slices.ContainsFunc(errs, func(err error) bool { return outcome.Of(err) == outcome.Remains }) {
+		return &outcome.Error{Code: outcome.Remains, Err: err}
 	}
 	return cmp.Or(err, shown)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/charmbracelet/x/term"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -139,7 +139,7 @@ func (p *Program) confirm(ctx context.Context, question string) error {
 	select {
 	case <-ctx.Done():
 		p.say("")
-		return &engine.Error{Outcome: engine.Interrupted, Err: errors.New("interrupted; nothing was changed")}
+		return &outcome.Error{Code: outcome.Interrupted, Err: errors.New("interrupted; nothing was changed")}
 	case answer := <-answers:
 		if answer != "y" && answer != "yes" {
 			return errors.New("not confirmed; nothing was changed")

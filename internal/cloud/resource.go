@@ -5,35 +5,6 @@ import (
 	"time"
 )
 
-// Kind is a type of resource, named as EC2 names it in a tag specification.
-type Kind string
-
-// The kinds that zonedeck makes, or may meet in one of its VPCs.
-const (
-	VPC              Kind = "vpc"
-	InternetGateway  Kind = "internet-gateway"
-	RouteTable       Kind = "route-table"
-	Subnet           Kind = "subnet"
-	SecurityGroup    Kind = "security-group"
-	KeyPair          Kind = "key-pair"
-	Address          Kind = "elastic-ip"
-	NATGateway       Kind = "natgateway"
-	Instance         Kind = "instance"
-	Volume           Kind = "volume"
-	NetworkInterface Kind = "network-interface"
-	Endpoint         Kind = "vpc-endpoint"
-	NetworkACL       Kind = "network-acl"
-)
-
-var kindLabels = map[Kind]string{
-	VPC: "VPC", InternetGateway: "internet gateway", RouteTable: "route table", Subnet: "subnet",
-	SecurityGroup: "security group", KeyPair: "key pair", Address: "Elastic IP", NATGateway: "NAT gateway",
-	Instance: "instance", Volume: "volume", NetworkInterface: "network interface", Endpoint: "VPC endpoint", NetworkACL: "network ACL",
-}
-
-// Label names the kind in plain words.
-func (k Kind) Label() string { return kindLabels[k] }
-
 // State is where a resource is in its life. Instances use EC2's own states;
 // other kinds are mapped to Pending, Ready, ShuttingDown and Terminated.
 type State string
@@ -62,6 +33,10 @@ const (
 	TagStep = "zonedeck:step"
 	// TagUser is an instance's login name, so that an adopted environment can be reached.
 	TagUser = "zonedeck:user"
+	// TagFormat is the record's format, where that is over 1, so that an older zonedeck knows to keep off.
+	TagFormat = "zonedeck:format"
+	// TagKinds lists the optional kinds that the environment may have, so that a sweep with no record looks for them.
+	TagKinds = "zonedeck:kinds"
 )
 
 // Tags is a resource's tags, by key.
@@ -125,4 +100,21 @@ func (q Query) Matches(res Resource) bool {
 		(len(q.IDs) == 0 || slices.Contains(q.IDs, res.ID)) &&
 		(q.Name == "" || q.Name == res.Name) &&
 		(!q.Live || res.State == Pending || res.State == Ready)
+}
+
+// IDs lists the resources' IDs.
+func IDs(resources []Resource) (ids []string) {
+	for i := range resources {
+		ids = append(ids, resources[i].ID)
+	}
+	return ids
+}
+
+// ByID indexes resources.
+func ByID(resources []Resource) map[string]Resource {
+	index := make(map[string]Resource, len(resources))
+	for _, res := range resources {
+		index[res.ID] = res
+	}
+	return index
 }

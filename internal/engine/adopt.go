@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -104,10 +105,10 @@ func (e *Engine) Adopt(ctx context.Context, t Target, nameOrID, as string) (Snap
 	rec := &matches[0].Record
 	rec.Name = cmp.Or(as, rec.Name)
 	if err := spec.CheckName(rec.Name); err != nil {
-		return Snapshot{}, &Error{Usage, err}
+		return Snapshot{}, outcome.Wrap(Usage, err)
 	}
 	unlock, err := e.claimNew(rec.Name)
-	if OutcomeOf(err) == Usage {
+	if outcome.Of(err) == Usage {
 		return Snapshot{}, errorf(Usage, "another environment here is named %s; adopt this one under a new name: zonedeck adopt %s --as NAME", rec.Name, rec.ID)
 	} else if err != nil {
 		return Snapshot{}, err

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -89,7 +90,7 @@ func (e *Engine) ExplainUnknownType(ctx context.Context, t Target, name string) 
 	if err != nil {
 		return err
 	}
-	return &Error{Refused, explainUnknownType(ctx, c, name)}
+	return outcome.Wrap(Refused, explainUnknownType(ctx, c, name))
 }
 
 func explainUnknownType(ctx context.Context, c Cloud, name string) error {

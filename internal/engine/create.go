@@ -8,6 +8,7 @@ import (
 	"io"
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -34,7 +35,7 @@ func nameTaken(name string) error {
 
 // claimNew locks a name that no live environment has.
 func (e *Engine) claimNew(name string) (unlock func(), err error) {
-	if unlock, err = e.Store.Lock(name); errors.Is(err, ErrLocked) {
+	if unlock, err = e.Store.Lock(name); errors.Is(err, record.ErrLocked) {
 		return nil, nameTaken(name)
 	} else if err != nil {
 		return nil, err
@@ -82,12 +83,12 @@ func (r *run) bringUp(ctx context.Context, options CreateOptions) error {
 	if err == nil {
 		err = r.finish(ctx)
 	}
-	if err == nil || OutcomeOf(err) == Remains {
+	if err == nil || outcome.Of(err) == Remains {
 		return err
 	}
 	interrupted := ctx.Err() != nil
 	if interrupted {
-		err = &Error{Interrupted, errInterrupted}
+		err = outcome.Wrap(Interrupted, errInterrupted)
 	}
 	rec := r.view()
 	resume := ResumeOrDelete(rec.Name)

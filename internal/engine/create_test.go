@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -27,7 +28,7 @@ func TestCreate(t *testing.T) {
 		r.ok(err)
 		equal(r, "the key's mode", info.Mode().Perm(), 0o600)
 		_, err = r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.Usage, "taken")
+		r.fails(err, outcome.Usage, "taken")
 		r.down()
 		_, err = os.Stat(key)
 		equal(r, "the key is gone", os.IsNotExist(err), true)
@@ -48,7 +49,7 @@ func TestCreate(t *testing.T) {
 		equal(r, "the first names a zone", r.sent("CreateSubnet")[0].Params.Has("AvailabilityZone"), false)
 		r.down()
 		_, err := r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.NoCapacity, "Unsupported", d)
+		r.fails(err, outcome.NoCapacity, "Unsupported", d)
 		r.empty()
 	})
 	scenario(t, "a spread pool, with NAT in each zone", ec2sim.Conditions{NATDelay: time.Minute}, func(r rig) {
@@ -60,10 +61,10 @@ func TestCreate(t *testing.T) {
 	})
 	scenario(t, "a failure rolls back, unless it is to be kept", ec2sim.Conditions{Denied: []string{"RunInstances"}}, func(r rig) {
 		_, err := r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.Failed, "ec2:RunInstances", "iam-policy", "nothing is left")
+		r.fails(err, outcome.Failed, "ec2:RunInstances", "iam-policy", "nothing is left")
 		r.empty()
 		s, err := r.create(gpu, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, engine.Remains, s.IDs(cloud.VPC)[0], "zonedeck resume lab", "zonedeck delete lab")
+		r.fails(err, outcome.Remains, s.IDs(cloud.VPC)[0], "zonedeck resume lab", "zonedeck delete lab")
 		equal(r, "status", s.Status, record.Failed)
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Denied = nil })
 		_, err = r.resume()
@@ -75,14 +76,14 @@ func TestCreate(t *testing.T) {
 		defer signal()
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at("RunInstances", ec2sim.Fault{After: signal}) })
 		_, err := r.Create(ctx, r.mustPlan(gpu), engine.CreateOptions{KeepOnFailure: true}, nil)
-		r.fails(err, engine.Interrupted, "nothing is left")
+		r.fails(err, outcome.Interrupted, "nothing is left")
 		r.empty()
 	})
 	scenario(t, "expired credentials start no rollback", ec2sim.Conditions{}, func(r rig) {
 		expire := func() { r.aws.Set(func(c *ec2sim.Conditions) { c.Expired, c.Intercept = true, nil }) }
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept = at("RunInstances", ec2sim.Fault{After: expire}) })
 		s, err := r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.Remains, "expired", "aws sso login", "zonedeck resume lab", r.aws.Instances()[0].ID)
+		r.fails(err, outcome.Remains, "expired", "aws sso login", "zonedeck resume lab", r.aws.Instances()[0].ID)
 		equal(r, "status", s.Status, record.Interrupted)
 		equal(r, "calls to terminate", len(r.sent("TerminateInstances")), 0)
 	})

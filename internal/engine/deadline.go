@@ -59,7 +59,7 @@ func (e *Engine) Extend(ctx context.Context, profile, name string, more spec.Dur
 		}
 		return r.commit(func(rec *record.Record) { rec.Expires = deadline })
 	})
-	if !errors.Is(err, ErrLocked) {
+	if !errors.Is(err, record.ErrLocked) {
 		return s, err
 	}
 	// A repair may wait for hours, and the healthy machines must not expire meanwhile. It reads the new deadline from the tags.

@@ -7,6 +7,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -61,13 +62,13 @@ func TestNothingEndsEarly(t *testing.T) {
 	scenario(t, "and a VPC", ec2sim.Conditions{}, func(r rig) {
 		r.intercept("CreateVpc", ec2sim.Fault{LoseReply: true, After: r.expire})
 		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{})
-		r.fails(err, engine.Remains, "never arrived")
+		r.fails(err, outcome.Remains, "never arrived")
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Expired = nil, false })
 		r.allEndAt(0, r.extend())
 	})
 	scenario(t, "waiting for capacity keeps an extension", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)}, func(r rig) {
 		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, engine.Remains)
+		r.fails(err, outcome.Remains)
 		deadline := r.extend()
 		time.AfterFunc(time.Minute, func() { r.setFull(nil) })
 		_, err = r.Resume(r.ctx, "", "lab", waitLong, nil)
@@ -76,7 +77,7 @@ func TestNothingEndsEarly(t *testing.T) {
 	})
 	scenario(t, "a launch goes out with the latest deadline", ec2sim.Conditions{Denied: []string{"RunInstances"}}, func(r rig) {
 		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, engine.Remains)
+		r.fails(err, outcome.Remains)
 		time.Sleep(2 * time.Hour)
 		r.deny()
 		deadline := r.extend()
@@ -99,7 +100,7 @@ func TestNothingEndsEarly(t *testing.T) {
 		})
 		r.expireIn(20 * time.Second)
 		_, err := r.resume()
-		r.fails(err, engine.Remains)
+		r.fails(err, outcome.Remains)
 		r.allEndAt(2, deadline)
 	})
 	scenario(t, "the VPC is extended when all else has gone", ec2sim.Conditions{}, func(r rig) {
@@ -123,7 +124,7 @@ func TestNothingEndsEarly(t *testing.T) {
 		r.upAndLoseOne()
 		r.setFull(full("m5.xlarge", a))
 		s, err := r.Resume(r.ctx, "", "lab", waitLong, nil)
-		r.fails(err, engine.Failed, "expired", "zonedeck extend lab")
+		r.fails(err, outcome.Failed, "expired", "zonedeck extend lab")
 		equal(r, "it gave up within a round", time.Since(s.Expires) <= time.Minute, true)
 	})
 	scenario(t, "moving a NAT gateway does not use up the ttl", ec2sim.Conditions{NATDelay: 2 * time.Minute, Full: full("g5g.xlarge", a, b)}, func(r rig) {

@@ -9,6 +9,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -25,7 +26,7 @@ func TestDelete(t *testing.T) {
 	scenario(t, "it says what is left when a shutdown never ends", ec2sim.Conditions{Shutdown: 2 * time.Hour}, func(r rig) {
 		id := r.up(gpu).Nodes[0].ID
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, "gave up", id, "zonedeck delete lab")
+		r.fails(err, outcome.Remains, "gave up", id, "zonedeck delete lab")
 	})
 	scenario(t, "it clears GuardDuty's parts and rules made by hand", ec2sim.Conditions{NATDelay: time.Minute}, func(r rig) {
 		s := r.up(gpu)
@@ -54,7 +55,7 @@ func TestDelete(t *testing.T) {
 		stranger := r.aws.AddStranger(new(r.up(gpu)).IDs(cloud.Subnet)[0])
 		began := time.Now()
 		s, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, stranger, s.IDs(cloud.VPC)[0], "zonedeck delete lab")
+		r.fails(err, outcome.Remains, stranger, s.IDs(cloud.VPC)[0], "zonedeck delete lab")
 		equal(r, "promptly", time.Since(began) < 10*time.Second, true)
 		for _, res := range r.aws.Leftovers() {
 			if res.Tags[cloud.TagID] != "" && res.Kind != string(cloud.VPC) && res.Kind != string(cloud.Subnet) {
@@ -75,7 +76,7 @@ func TestDelete(t *testing.T) {
 			}
 		})
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, protected, "OperationNotPermitted")
+		r.fails(err, outcome.Remains, protected, "OperationNotPermitted")
 		equal(r, "machines", r.has(cloud.Instance), "2a m5.large")
 	})
 	scenario(t, "a record is acted on in its own account only", ec2sim.Conditions{}, func(r rig) {
@@ -84,11 +85,11 @@ func TestDelete(t *testing.T) {
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Account = "999999999999" })
 		time.Sleep(time.Minute)
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, s.Account, "999999999999", "--profile")
+		r.fails(err, outcome.Remains, s.Account, "999999999999", "--profile")
 		_, err = r.resume()
-		r.fails(err, engine.Failed, s.Account)
+		r.fails(err, outcome.Failed, s.Account)
 		stored, err := r.Refresh(r.ctx, "", "lab")
-		r.fails(err, engine.Failed, s.Account)
+		r.fails(err, outcome.Failed, s.Account)
 		equal(r, "status", stored.Status, record.Ready)
 		equal(r, "writes", len(r.sent("")), writes)
 	})
@@ -100,12 +101,12 @@ func TestDiscovery(t *testing.T) {
 		r.aws.Set(func(c *ec2sim.Conditions) { c.User = "colleague" })
 		theirs, laptop := r.elsewhere().up(pair), r.elsewhere()
 		_, err := laptop.Adopt(r.ctx, engine.Target{}, "lab", "")
-		r.fails(err, engine.Usage, mine.ID, "user/me", theirs.ID, "user/colleague")
+		r.fails(err, outcome.Usage, mine.ID, "user/me", theirs.ID, "user/colleague")
 		adopted, err := laptop.Adopt(r.ctx, engine.Target{}, mine.ID, "")
 		r.ok(err)
 		equal(r, "adopted", adopted.Zones[0]+adopted.Nodes[0].ID+adopted.Nodes[0].User, a+mine.Nodes[0].ID+"ubuntu")
 		_, err = laptop.Adopt(r.ctx, engine.Target{}, theirs.ID, "")
-		r.fails(err, engine.Usage, "--as")
+		r.fails(err, outcome.Usage, "--as")
 		shell, err := laptop.Shell(r.ctx, "", "lab", "")
 		r.ok(err)
 		r.mentions(shell.Notice, "private key of lab is not on this computer")
@@ -117,7 +118,7 @@ func TestDiscovery(t *testing.T) {
 		r.up(gpu)
 		r.ok(r.Forget("lab"))
 		_, err := r.Get("lab")
-		r.fails(err, engine.Usage, "--discover")
+		r.fails(err, outcome.Usage, "--discover")
 		_, err = r.Adopt(r.ctx, engine.Target{}, "lab", "")
 		r.ok(err)
 		config, err := r.SSHConfig(r.ctx, "", "lab")
@@ -132,7 +133,7 @@ func TestDiscovery(t *testing.T) {
 		discovery, err := r.Discover(r.ctx, engine.Target{}, true)
 		r.ok(err)
 		equal(r, "found", len(discovery.Found), 1)
-		r.fails(discovery.Err(), engine.Failed, "eu-west-1 did not answer")
+		r.fails(discovery.Err(), outcome.Failed, "eu-west-1 did not answer")
 	})
 	scenario(t, "gc goes by the live tags and the owner", ec2sim.Conditions{}, func(r rig) {
 		s, cron := r.up("ttl: 1h\n"+gpu), r.elsewhere()
@@ -147,7 +148,7 @@ func TestDiscovery(t *testing.T) {
 		_, err := r.Extend(r.ctx, "", "lab", s.Plan.Spec.TTL)
 		r.ok(err)
 		_, err = cron.Collect(r.ctx, "", stale[0], nil)
-		r.fails(err, engine.Failed, "just been extended")
+		r.fails(err, outcome.Failed, "just been extended")
 
 		r.aws.Reclaim(s.Nodes[0].ID, "Client.InstanceInitiatedShutdown")
 		time.Sleep(3 * time.Hour)

@@ -14,14 +14,15 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
 // Engine is safe for concurrent use. Every exported field must be set.
 type Engine struct {
-	Connector Connector
-	Store     Store
+	Connector cloud.Connector
+	Store     record.Store
 	KeysDir   string
 	CacheDir  string
 	Random    io.Reader // for IDs and keys
@@ -78,10 +79,10 @@ func (e *Engine) Permissions() []cloud.Permission { return e.Connector.Permissio
 func (e *Engine) connect(ctx context.Context, t Target) (Cloud, error) {
 	c, err := e.Connector.Connect(ctx, t.Profile, t.Region)
 	if err != nil {
-		return nil, &Error{Usage, err}
+		return nil, outcome.Wrap(Usage, err)
 	}
 	if c.Region() == "" {
-		return c, &Error{Usage, ErrNoRegion}
+		return c, outcome.Wrap(Usage, ErrNoRegion)
 	}
 	return c, nil
 }
@@ -110,7 +111,7 @@ func (e *Engine) connectTo(ctx context.Context, r *record.Record, profile string
 	}
 	c, identity, err := try(profile)
 	if err != nil && profile == "" && r.Profile != "" && ctx.Err() == nil {
-		if c, identity, recordedErr := try(r.Profile); OutcomeOf(recordedErr) != Usage {
+		if c, identity, recordedErr := try(r.Profile); outcome.Of(recordedErr) != Usage {
 			return c, identity, recordedErr
 		}
 	}
@@ -141,7 +142,7 @@ func (e *Engine) claim(name string) (r *record.Record, unlock func(), err error)
 	if _, err = e.load(name); err != nil {
 		return nil, nil, err
 	}
-	if unlock, err = e.Store.Lock(name); errors.Is(err, ErrLocked) {
+	if unlock, err = e.Store.Lock(name); errors.Is(err, record.ErrLocked) {
 		return nil, nil, fmt.Errorf("%s is %w by another zonedeck that is working on it; wait for that to finish, or stop it first", name, err)
 	} else if err != nil {
 		return nil, nil, err

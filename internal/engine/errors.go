@@ -2,51 +2,24 @@ package engine
 
 import (
 	"errors"
-	"fmt"
 
 	"github.com/kballard/go-shellquote"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 )
 
-// Outcome is how an operation ended. Its value is the program's exit code.
-type Outcome int
-
-// The outcomes.
+// The engine's names for the outcomes.
 const (
-	Done        Outcome = 0
-	Failed      Outcome = 1 // and this run left nothing in AWS
-	Usage       Outcome = 2 // bad usage, an invalid file, or an unknown or taken name
-	Refused     Outcome = 3 // by the pre-flight; nothing was created
-	NoCapacity  Outcome = 4
-	Remains     Outcome = 5 // resources remain; the message lists them
-	Interrupted Outcome = 130
+	Failed      = outcome.Failed
+	Usage       = outcome.Usage
+	Refused     = outcome.Refused
+	NoCapacity  = outcome.NoCapacity
+	Remains     = outcome.Remains
+	Interrupted = outcome.Interrupted
 )
 
-// Error is a failure with its outcome. Its text, which may run to several lines,
-// says what happened, what is left and what to do next.
-type Error struct {
-	Outcome Outcome
-	Err     error
-}
-
-func (e *Error) Error() string { return e.Err.Error() }
-func (e *Error) Unwrap() error { return e.Err }
-
-func errorf(outcome Outcome, format string, args ...any) error {
-	return &Error{outcome, fmt.Errorf(format, args...)}
-}
-
-// OutcomeOf returns Done for nil, and Failed for an error that names no outcome.
-func OutcomeOf(err error) Outcome {
-	if err == nil {
-		return Done
-	}
-	if e, ok := errors.AsType[*Error](err); ok {
-		return e.Outcome
-	}
-	return Failed
-}
+var errorf = outcome.Errorf
 
 // advised is an error from AWS with the way out of it.
 type advised struct {

@@ -10,11 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 // converge builds the network and launches the machines, moving on after each refusal until all run or nothing is left to try.
@@ -24,7 +25,7 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 			return err
 		}
 	}
-	rounds, deadline := backoff.New("capacity", 6*time.Second, time.Minute), time.Now().Add(waitForCapacity)
+	rounds, deadline := wait.NewBackoff("capacity", 6*time.Second, time.Minute), time.Now().Add(waitForCapacity)
 	for {
 		placed := false
 		if err := r.commit(func(rec *record.Record) { placed = assign(rec) }); err != nil {
@@ -49,7 +50,7 @@ func (r *run) converge(ctx context.Context, waitForCapacity time.Duration) error
 				return err
 			}
 		default:
-			return &Error{NoCapacity, explainExhausted(rec, waitForCapacity)}
+			return outcome.Wrap(NoCapacity, explainExhausted(rec, waitForCapacity))
 		}
 	}
 }
@@ -127,7 +128,7 @@ func (r *run) nextRound(ctx context.Context, pause time.Duration) error {
 		return err
 	}
 	r.note(func(rec *record.Record) { rec.RetryAt = time.Now().Add(pause) })
-	if err := backoff.Sleep(ctx, pause); err != nil {
+	if err := wait.Sleep(ctx, pause); err != nil {
 		return err
 	}
 	if err := cmp.Or(r.restartTTL(ctx), r.followDeadline(ctx)); err != nil {

@@ -10,6 +10,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 )
 
@@ -30,12 +31,12 @@ func TestFailover(t *testing.T) {
 	})
 	scenario(t, "a pin never moves", ec2sim.Conditions{Full: slices.Concat(full("g5g.xlarge", a), full("g5g.2xlarge", a))}, func(r rig) {
 		_, err := r.create("placement: {zones: ["+a+"]}\npools: [{instanceTypes: [g5g.xlarge, g5g.2xlarge]}]", engine.CreateOptions{})
-		r.fails(err, engine.NoCapacity, "g5g.xlarge in "+a, "g5g.2xlarge in "+a, "without the pin, which never moves: "+b+" or "+c, "--wait-for-capacity")
+		r.fails(err, outcome.NoCapacity, "g5g.xlarge in "+a, "g5g.2xlarge in "+a, "without the pin, which never moves: "+b+" or "+c, "--wait-for-capacity")
 		r.empty()
 	})
 	scenario(t, "a quota error tries no other zone", ec2sim.Conditions{Intercept: at("RunInstances", ec2sim.Fault{Code: "VcpuLimitExceeded"})}, func(r rig) {
 		_, err := r.create(gpu, engine.CreateOptions{})
-		r.fails(err, engine.Failed, "L-DB2E81BA")
+		r.fails(err, outcome.Failed, "L-DB2E81BA")
 		equal(r, "launches", len(r.sent("RunInstances")), 1)
 		r.empty()
 	})
@@ -61,14 +62,14 @@ const twoPools = "pools: [{name: gpu, instanceTypes: [g5g.xlarge]}, {name: cpu, 
 func TestAFailoverWastesLittle(t *testing.T) {
 	scenario(t, "the pool that was refused is tried first", ec2sim.Conditions{Full: full("m5.xlarge", a, b, c, d)}, func(r rig) {
 		_, err := r.create(twoPools, engine.CreateOptions{WaitForCapacity: 5 * time.Minute})
-		r.fails(err, engine.NoCapacity)
+		r.fails(err, outcome.NoCapacity)
 		accepted := slices.DeleteFunc(r.sent("RunInstances"), func(call ec2sim.Call) bool { return call.Outcome != ec2sim.OutcomeOK })
 		equal(r, "launches thrown away", len(accepted), 1)
 	})
 	noP := map[string]float64{"L-417A185B": 0}
 	scenario(t, "a fallback with no quota is passed over", ec2sim.Conditions{Full: full("g5.xlarge", a, b, c), Quotas: noP}, func(r rig) {
 		_, err := r.create("pools: [{instanceTypes: [g5.xlarge, p4d.24xlarge]}]", engine.CreateOptions{})
-		r.fails(err, engine.NoCapacity, "g5.xlarge in "+a, "the quota L-417A185B")
+		r.fails(err, outcome.NoCapacity, "g5.xlarge in "+a, "the quota L-417A185B")
 		equal(r, "launches", len(r.sent("RunInstances")), 4)
 		equal(r, "the type", r.up("pools: [{instanceTypes: [g5.xlarge, p4d.24xlarge, g4dn.xlarge]}]").Nodes[0].Type, "g4dn.xlarge")
 	})
@@ -78,7 +79,7 @@ func TestAFailoverWastesLittle(t *testing.T) {
 	for code, launches := range map[string]int{"VcpuLimitExceeded": 5, "VolumeLimitExceeded": 1} {
 		scenario(t, code+" is not taken for a lack of capacity", ec2sim.Conditions{Intercept: at("RunInstances", ec2sim.Fault{Code: code})}, func(r rig) {
 			_, err := r.create("pools: [{instanceRequirements: {allowedInstanceTypes: ['m5*']}}]", engine.CreateOptions{WaitForCapacity: time.Hour})
-			r.fails(err, engine.Failed, code)
+			r.fails(err, outcome.Failed, code)
 			equal(r, "launches", len(r.sent("RunInstances")), launches)
 		})
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -107,10 +108,10 @@ func (r rig) ok(err error) {
 }
 
 // fails asserts the outcome, and that the message has each of the words.
-func (r rig) fails(err error, outcome engine.Outcome, words ...string) {
+func (r rig) fails(err error, code outcome.Code, words ...string) {
 	r.Helper()
-	if engine.OutcomeOf(err) != outcome {
-		r.Fatalf("exit %d, want %d: %v", engine.OutcomeOf(err), outcome, err)
+	if outcome.Of(err) != code {
+		r.Fatalf("exit %d, want %d: %v", outcome.Of(err), code, err)
 	}
 	r.mentions(err.Error(), words...)
 }

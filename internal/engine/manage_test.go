@@ -10,6 +10,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/provider"
@@ -22,7 +23,7 @@ func TestDrift(t *testing.T) {
 		r.mentions(r.refresh().Reason, before.Nodes[0].ID, "Spot")
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("m5.xlarge", a) })
 		s, err := r.resume()
-		r.fails(err, engine.NoCapacity, "left alone")
+		r.fails(err, outcome.NoCapacity, "left alone")
 		equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "degraded 2a m5.xlarge")
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = nil })
 		s, err = r.resume()
@@ -48,7 +49,7 @@ func TestDrift(t *testing.T) {
 			c.Intercept = func(ec2sim.Call) ec2sim.Fault { return ec2sim.Fault{Drop: true} }
 		})
 		s, err := r.Refresh(r.ctx, "", "lab")
-		r.fails(err, engine.Failed, "network")
+		r.fails(err, outcome.Failed, "network")
 		equal(r, "status and age", s.Status == record.Ready && s.Observed.Equal(before.Observed), true)
 	})
 }
@@ -75,16 +76,16 @@ func TestLiving(t *testing.T) {
 
 		time.Sleep(2 * time.Hour)
 		_, err = r.Start(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Failed, "zonedeck extend lab")
+		r.fails(err, outcome.Failed, "zonedeck extend lab")
 		_, err = r.resume()
-		r.fails(err, engine.Failed, "zonedeck extend lab")
+		r.fails(err, outcome.Failed, "zonedeck extend lab")
 		s, err = r.Extend(r.ctx, "", "lab", spec.Duration(time.Hour))
 		r.ok(err)
 		equal(r, "time left", time.Until(s.Expires).Round(time.Minute), time.Hour)
 
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("m5.xlarge", a) })
 		_, err = r.Start(r.ctx, "", "lab", nil)
-		r.fails(err, engine.NoCapacity, "disk is kept")
+		r.fails(err, outcome.NoCapacity, "disk is kept")
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = nil })
 		s, err = r.Start(r.ctx, "", "lab", nil)
 		r.ok(err)
@@ -93,9 +94,9 @@ func TestLiving(t *testing.T) {
 	scenario(t, "spot cannot stop, and no ttl cannot be extended", ec2sim.Conditions{}, func(r rig) {
 		r.up("pools: [{instanceTypes: [m5.large], capacityType: spot}]")
 		_, err := r.Stop(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Usage, "spot")
+		r.fails(err, outcome.Usage, "spot")
 		_, err = r.Extend(r.ctx, "", "lab", spec.Duration(time.Hour))
-		r.fails(err, engine.Usage, "no ttl")
+		r.fails(err, outcome.Usage, "no ttl")
 	})
 	scenario(t, "extend adds to the deadline on the VPC and the machines", ec2sim.Conditions{}, func(r rig) {
 		want := r.up("ttl: 1h\n" + pair).Expires.Add(90 * time.Minute).Format(time.RFC3339)
@@ -112,12 +113,12 @@ func TestLiving(t *testing.T) {
 		time.Sleep(2 * time.Hour)
 		r.Connector = provider.Through(slowClock{r.aws}, region, nil)
 		_, err := r.plan("ttl: 1h\n" + gpu)
-		r.fails(err, engine.Refused, "clock is 1h30m off")
+		r.fails(err, outcome.Refused, "clock is 1h30m off")
 		r.mustPlan(gpu)
 		discovery, err := r.Discover(r.ctx, engine.Target{}, false)
 		r.ok(err)
 		_, err = r.Collect(r.ctx, "", discovery.Expired(false)[0], nil)
-		r.fails(err, engine.Failed, "clock")
+		r.fails(err, outcome.Failed, "clock")
 		equal(r, "machines", len(r.aws.Instances()), 2)
 	})
 	scenario(t, "allow-me swaps only the caller's own rule", ec2sim.Conditions{}, func(r rig) {

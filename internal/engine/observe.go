@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 // List returns the environments that are not deleted, by name, from the database alone.
@@ -156,7 +156,7 @@ func findRecorded(ctx context.Context, c Cloud, rec *record.Record) (found []clo
 		if !news || look > 0 {
 			break
 		}
-		if err := backoff.Sleep(ctx, secondLookAfter); err != nil {
+		if err := wait.Sleep(ctx, secondLookAfter); err != nil {
 			return nil, nil, err
 		}
 	}

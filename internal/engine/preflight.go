@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -112,7 +113,7 @@ func checking[T any](ctx context.Context, e *Engine, t Target, env spec.Environm
 	}
 	p.reservations = optional(lookups, c.Reservations)
 	result, err := check(p)
-	_, hasOutcome := errors.AsType[*Error](err)
+	_, hasOutcome := errors.AsType[*outcome.Error](err)
 	switch {
 	case ctx.Err() != nil:
 		return none, errorf(Interrupted, "interrupted; nothing was created")
@@ -121,7 +122,7 @@ func checking[T any](ctx context.Context, e *Engine, t Target, env spec.Environm
 	case hasOutcome:
 		return none, err
 	}
-	return none, &Error{Refused, withAdvice(err, c.Profile())}
+	return none, outcome.Wrap(Refused, withAdvice(err, c.Profile()))
 }
 
 func (p *preflight) warn(format string, args ...any) {
@@ -168,7 +169,7 @@ func (p *preflight) choose() (err error) {
 	}
 	refusals, err := p.engine.Store.Refusals(p.plan.Identity.Account, p.env.Region)
 	if err != nil {
-		return &Error{Failed, err}
+		return outcome.Wrap(Failed, err)
 	}
 	p.plan.Choice, err = placement.Choose(&p.catalogue.Matrix, placement.Request{
 		Name: p.env.Name, Placement: p.env.Placement, Demands: p.demands(), Refusals: refusals, Reservations: p.reservations.orZero(),

@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -52,7 +53,7 @@ func TestARefusalComesBeforeAnyWrite(t *testing.T) {
 	} {
 		scenario(t, name, test.aws, func(r rig) {
 			_, err := r.plan(test.yaml)
-			r.fails(err, engine.Refused, test.words...)
+			r.fails(err, outcome.Refused, test.words...)
 			records, _ := r.List()
 			equal(r, "writes and records", len(r.sent(""))+len(records), 0)
 		})
@@ -93,7 +94,7 @@ func TestPreflight(t *testing.T) {
 	scenario(t, "quota counts what runs, but not spot or a reserved launch", ec2sim.Conditions{Quotas: map[string]float64{"L-DB2E81BA": 6}}, func(r rig) {
 		r.up(gpu)
 		_, err := r.plan(gpu)
-		r.fails(err, engine.Refused, "4 are in use")
+		r.fails(err, outcome.Refused, "4 are in use")
 		r.mustPlan("pools: [{instanceTypes: [g5g.xlarge], capacityType: spot}]")
 		r.aws.AddReservation(ec2sim.Reservation{Zone: c, Type: "g5g.xlarge", Count: 1})
 		equal(r, "zone", r.mustPlan(gpu).Choice.Zones[0], c)
@@ -101,7 +102,7 @@ func TestPreflight(t *testing.T) {
 	scenario(t, "a Capacity Block fixes the zone and the market", ec2sim.Conditions{}, func(r rig) {
 		id := r.aws.AddReservation(ec2sim.Reservation{Zone: c, Type: "g5g.2xlarge", Count: 1, Block: true})
 		_, err := r.plan("pools: [{instanceTypes: [g5g.2xlarge], count: 2, capacityReservation: " + id + "}]")
-		r.fails(err, engine.Refused, "room for 1, not 2")
+		r.fails(err, outcome.Refused, "room for 1, not 2")
 		r.up("pools: [{instanceTypes: [g5g.xlarge, g5g.2xlarge], capacityReservation: " + id + "}]")
 		equal(r, "machines", r.has(cloud.Instance), "2c g5g.2xlarge")
 		equal(r, "market", r.sent("RunInstances")[0].Params.Get("InstanceMarketOptions.MarketType"), "capacity-block")
@@ -121,7 +122,7 @@ func TestPreflight(t *testing.T) {
 		r.do("CreateLaunchTemplate", "LaunchTemplateName=base", "LaunchTemplateData.InstanceType=g5g.xlarge", "LaunchTemplateData.ImageId="+debian,
 			"LaunchTemplateData.SecurityGroupId.1=sg-0123456789abcdef0", "LaunchTemplateData.UserData="+base64.StdEncoding.EncodeToString([]byte("#!/bin/sh\necho theirs")))
 		_, err := r.plan("pools: [{launchTemplate: {name: base}, instanceTypes: [m5.large]}]")
-		r.fails(err, engine.Refused, "arm64", "x86_64")
+		r.fails(err, outcome.Refused, "arm64", "x86_64")
 		r.mentions(review(r.mustPlan("pools: [{launchTemplate: {name: base}, instanceTypes: [m5.large], os: rocky-9}]")), "rocky-9 x86_64", "replace the launch template's network")
 		equal(r, "login name", r.up("ttl: 1h\npools: [{launchTemplate: {name: base}}]").Nodes[0].User, "admin")
 		launch := r.sent("RunInstances")[0].Params

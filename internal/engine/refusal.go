@@ -8,10 +8,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 const (
@@ -31,7 +31,7 @@ func (r *run) meetQuota(ctx context.Context, step record.Step, refusal error) er
 	case !counted || refused.Code != "VcpuLimitExceeded" && refused.Code != "MaxSpotInstanceCountExceeded":
 		return advised{refusal, regionalQuota}
 	case time.Since(r.abandoned[quota.Code]) < quotaLag:
-		return cmp.Or(backoff.Sleep(ctx, settling), r.relaunch(step.Key, nil))
+		return cmp.Or(wait.Sleep(ctx, settling), r.relaunch(step.Key, nil))
 	}
 	return r.relaunch(step.Key, refusal)
 }

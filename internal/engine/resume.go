@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
@@ -49,10 +50,10 @@ func (r *run) honourOldMachines(ctx context.Context) error {
 		r.note(closeLaunches)
 		err = r.finish(ctx)
 	}
-	if ctx.Err() != nil && OutcomeOf(err) == Failed {
+	if ctx.Err() != nil && outcome.Of(err) == Failed {
 		err = errInterrupted
 	}
-	if err == nil || OutcomeOf(err) == Remains {
+	if err == nil || outcome.Of(err) == Remains {
 		return err
 	}
 	return r.leave(r.view().Phase, err, ResumeOrDelete(r.view().Name))

@@ -14,10 +14,11 @@ import (
 
 	"github.com/kballard/go-shellquote"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 const (
@@ -218,7 +219,7 @@ func (s Shell) AwaitSSHD(ctx context.Context, waiting func()) error {
 	if time.Since(s.Node.Launched) > sshdStartsWithin {
 		return nil
 	}
-	pace, deadline := backoff.New("sshd", 2*time.Second, 5*time.Second), time.Now().Add(sshdWait)
+	pace, deadline := wait.NewBackoff("sshd", 2*time.Second, 5*time.Second), time.Now().Add(sshdWait)
 	for first := true; ; first = false {
 		probe := exec.CommandContext(ctx, "ssh", s.args([]string{"-o", "BatchMode=yes", "-o", "ConnectTimeout=5"}, []string{"true"})...)
 		probe.WaitDelay = time.Second
@@ -227,7 +228,7 @@ func (s Shell) AwaitSSHD(ctx context.Context, waiting func()) error {
 		refused := strings.Contains(string(output), "Permission denied") && (!s.ownKey || time.Since(s.Node.Launched) > sshdWait)
 		switch {
 		case ctx.Err() != nil:
-			return &Error{Interrupted, errInterrupted}
+			return outcome.Wrap(Interrupted, errInterrupted)
 		case probe.ProcessState.ExitCode() != sshCannotConnect || refused:
 			return nil
 		case time.Now().After(deadline):
@@ -237,7 +238,7 @@ func (s Shell) AwaitSSHD(ctx context.Context, waiting func()) error {
 			waiting()
 		}
 		if pace.Wait(ctx) != nil {
-			return &Error{Interrupted, errInterrupted}
+			return outcome.Wrap(Interrupted, errInterrupted)
 		}
 	}
 }

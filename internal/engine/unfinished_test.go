@@ -10,6 +10,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -28,7 +29,7 @@ func (r rig) loseLaunch(operation func() (engine.Snapshot, error)) {
 	r.Helper()
 	r.intercept("RunInstances", ec2sim.Fault{LoseReply: true, After: r.expire})
 	_, err := operation()
-	r.fails(err, engine.Remains, "never arrived")
+	r.fails(err, outcome.Remains, "never arrived")
 	r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Expired = nil, false })
 }
 
@@ -37,7 +38,7 @@ func (r rig) interruptInBoot(yaml string) engine.Snapshot {
 	r.Helper()
 	r.expireIn(20 * time.Second)
 	s, err := r.create(yaml, engine.CreateOptions{})
-	r.fails(err, engine.Remains)
+	r.fails(err, outcome.Remains)
 	r.aws.Set(func(c *ec2sim.Conditions) { c.Expired = false })
 	return s
 }
@@ -72,7 +73,7 @@ func TestAnUnfinishedCreate(t *testing.T) {
 		time.Sleep(48 * time.Hour)
 		r.setFull(full("m5.xlarge", a, b, c, d))
 		_, err := r.resume()
-		r.fails(err, engine.NoCapacity, "left alone")
+		r.fails(err, outcome.NoCapacity, "left alone")
 		r.setFull(nil)
 		s, err := r.resume()
 		r.ok(err)
@@ -112,14 +113,14 @@ func TestAnUnfinishedCreate(t *testing.T) {
 		ctx, cancel := context.WithTimeout(r.ctx, 15*time.Minute)
 		defer cancel()
 		_, err := r.Resume(ctx, "", "lab", engine.CreateOptions{}, nil)
-		r.fails(err, engine.Failed, "L-34B43A08")
+		r.fails(err, outcome.Failed, "L-34B43A08")
 	})
 	scenario(t, "allow-me cannot come before its rules", ec2sim.Conditions{Denied: []string{"AuthorizeSecurityGroupIngress"}}, func(r rig) {
 		_, err := r.create(pair, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, engine.Remains)
+		r.fails(err, outcome.Remains)
 		r.deny()
 		_, err = r.AllowMe(r.ctx, "", "lab")
-		r.fails(err, engine.Usage, "zonedeck resume lab")
+		r.fails(err, outcome.Usage, "zonedeck resume lab")
 	})
 }
 
@@ -130,7 +131,7 @@ func TestAnUnfinishedDelete(t *testing.T) {
 			r.up(gpu)
 			r.intercept(action, ec2sim.Fault{Status: 503, Code: "Unavailable"})
 			_, err := r.Delete(r.ctx, "", "lab", nil)
-			r.fails(err, engine.Remains, action, "zonedeck delete lab")
+			r.fails(err, outcome.Remains, action, "zonedeck delete lab")
 			equal(r, "machines", r.has(cloud.Instance), "")
 			r.intercept(action, ec2sim.Fault{})
 			r.down()
@@ -142,7 +143,7 @@ func TestAnUnfinishedDelete(t *testing.T) {
 			time.Sleep(2 * time.Hour)
 			r.deny(action)
 			var finish string
-			r.fails(r.collect(func(s engine.Snapshot) { finish = s.FinishCommand() }), engine.Remains, action)
+			r.fails(r.collect(func(s engine.Snapshot) { finish = s.FinishCommand() }), outcome.Remains, action)
 			equal(r, "the command that finishes", finish, strings.ReplaceAll("zonedeck adopt ID --region us-west-2 --as ID && zonedeck delete ID", "ID", id))
 			equal(r, "what is left", len(r.aws.Leftovers()), 2)
 			r.deny()
@@ -156,13 +157,13 @@ func TestAnUnfinishedDelete(t *testing.T) {
 		r.do("CreateLaunchTemplate", "LaunchTemplateName=base", "LaunchTemplateData.InstanceType=m5.large")
 		r.up("pools: [{launchTemplate: {name: base}}]")
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, "could not search", "ec2:DescribeVolumes")
+		r.fails(err, outcome.Remains, "could not search", "ec2:DescribeVolumes")
 	})
 	scenario(t, "a protected machine stays within reach", ec2sim.Conditions{}, func(r rig) {
 		r.up(gpu)
 		r.intercept("TerminateInstances", ec2sim.Fault{Status: 400, Code: "OperationNotPermitted"})
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, engine.Remains, "OperationNotPermitted")
+		r.fails(err, outcome.Remains, "OperationNotPermitted")
 		equal(r, "route tables deleted", len(r.sent("DeleteRouteTable")), 0)
 		_, err = r.Shell(r.ctx, "", "lab", "")
 		r.ok(err)

@@ -6,8 +6,8 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 const (
@@ -25,8 +25,8 @@ const (
 	optionalLimit = 3 * time.Second
 )
 
-func pollPace(name string) *backoff.Backoff {
-	return backoff.New(name, 250*time.Millisecond, 5*time.Second)
+func pollPace(name string) *wait.Backoff {
+	return wait.NewBackoff(name, 250*time.Millisecond, 5*time.Second)
 }
 
 // future is a result that is being fetched.

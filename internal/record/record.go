@@ -1,8 +1,8 @@
 // Package record defines what is stored about an environment. The record is the
 // engine's journal: all that a later process needs in order to finish or undo the work.
 //
-// Its JSON is a released format. Add fields freely; anything else needs a new
-// Version and a migration.
+// Its JSON is a released format. An older zonedeck drops the fields that it does not
+// know whenever it writes, so a field that must not be lost has to count in Format.
 package record
 
 import (
@@ -13,7 +13,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/placement"
 )
 
-// Version is the format that this program writes.
+// Version is the newest format that this program reads.
 const Version = 1
 
 // Goal is the direction that the environment is moving in.
@@ -70,6 +70,8 @@ type Record struct {
 	Plan  Plan     `json:"plan"`
 	Zones []string `json:"zones"` // in use now; the plan has where it started
 	Steps []Step   `json:"steps"`
+	// Borrowed is what the environment uses but did not make. No step ever holds one.
+	Borrowed []cloud.Borrowed `json:"borrowed,omitempty"`
 	// Attempts numbers the tries of all steps together, so that a number is never used twice.
 	Attempts int    `json:"attempts"`
 	Nodes    []Node `json:"nodes"`

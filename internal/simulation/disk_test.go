@@ -8,7 +8,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
@@ -105,7 +104,7 @@ func (s store) AddRefusal(_, _ string, refusal placement.Refusal) error {
 
 func (s store) Lock(name string) (unlock func(), err error) {
 	if s.locked(name) {
-		return nil, engine.ErrLocked
+		return nil, record.ErrLocked
 	}
 	unlock = func() { _ = s.write(func() error { delete(s.owners, name); return nil }) }
 	return unlock, s.write(func() error { s.owners[name] = s.process; return nil })

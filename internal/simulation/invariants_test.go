@@ -8,7 +8,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -32,7 +32,7 @@ func (w *world) act(v verb, f fate, c command) ending {
 		w.protected = nil
 	}
 	end := w.run(w.computer, f, c)
-	w.t.Logf("%s %s (%v %d): killed %v, exit %d: %v", time.Now().Format(time.TimeOnly), v, f.mishap, f.call, end.killed, engine.OutcomeOf(end.err), end.err)
+	w.t.Logf("%s %s (%v %d): killed %v, exit %d: %v", time.Now().Format(time.TimeOnly), v, f.mishap, f.call, end.killed, outcome.Of(end.err), end.err)
 	rec := w.record()
 	if v == gcs && before != nil && before.PastDeadline(time.Now()) {
 		w.protected = nil
@@ -137,13 +137,13 @@ func (w *world) checkPromise(v verb, end ending, rec *record.Record) {
 				w.t.Fatalf("after a kill it shows as %s", status)
 			}
 		}
-	case end.is(engine.Remains):
+	case end.is(outcome.Remains):
 		if !strings.Contains(end.err.Error(), "zonedeck ") {
 			w.t.Fatalf("exit 5 names no command: %v", end.err)
 		}
 	case v == creates && end.err != nil, v == deletes && end.err == nil, v == resumes && end.err == nil && rec.Goal == record.Down:
 		w.checkNothingLeft()
-	case v == deletes && !end.is(engine.Usage):
+	case v == deletes && !end.is(outcome.Usage):
 		w.t.Fatalf("a delete that fails must exit 5: %v", end.err)
 	case (v == creates || v == resumes) && end.err == nil && !rec.Adopted:
 		w.checkExactlyAsPlanned(rec)

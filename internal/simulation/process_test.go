@@ -15,6 +15,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/provider"
 )
 
@@ -75,8 +76,8 @@ type ending struct {
 	calls  int
 }
 
-func (e ending) is(outcome engine.Outcome) bool {
-	return !e.killed && engine.OutcomeOf(e.err) == outcome
+func (e ending) is(code outcome.Code) bool {
+	return !e.killed && outcome.Of(e.err) == code
 }
 
 // run starts a process on a computer, and returns when it ends or is killed. The

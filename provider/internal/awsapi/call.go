@@ -16,8 +16,8 @@ import (
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
-	"github.com/zonedeck/zonedeck/internal/backoff"
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 const (
@@ -44,9 +44,9 @@ func isRead(action string) bool {
 // credentials once, and retries reads. A write that may have arrived is never sent again.
 func call[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In) (*Out, error) {
 	action, reloaded, resigned := actionOf[In](), false, false
-	var pace *backoff.Backoff
+	var pace *wait.Backoff
 	for try := 1; ; try++ {
-		if err := backoff.Sleep(ctx, s.bucket(action).Reserve().Delay()); err != nil {
+		if err := wait.Sleep(ctx, s.bucket(action).Reserve().Delay()); err != nil {
 			return nil, err
 		}
 		limited, cancel := context.WithTimeout(ctx, callLimit)
@@ -75,7 +75,7 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			return nil, failure
 		}
 		if pace == nil {
-			pace = backoff.New(action, 200*time.Millisecond, 10*time.Second)
+			pace = wait.NewBackoff(action, 200*time.Millisecond, 10*time.Second)
 		}
 		if err := pace.Wait(ctx); err != nil {
 			return nil, err

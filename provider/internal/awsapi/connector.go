@@ -21,6 +21,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -85,8 +86,8 @@ func useEndpointURL(o *sts.Options) {
 	}
 }
 
-// Connect implements engine.Connector.
-func (c *Connector) Connect(ctx context.Context, profile, region string) (engine.Cloud, error) {
+// Connect implements cloud.Connector.
+func (c *Connector) Connect(ctx context.Context, profile, region string) (cloud.Cloud, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.logins == nil {
@@ -126,7 +127,7 @@ func (c *Connector) login(ctx context.Context, key loginKey, region string) (*lo
 	return c.logins[key], nil
 }
 
-// Profiles implements engine.Connector.
+// Profiles implements cloud.Connector.
 func (c *Connector) Profiles() []string { return c.profiles() }
 
 // sharedProfiles reads the section names itself, since the SDK can only load a profile that it is given.

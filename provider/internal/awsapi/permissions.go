@@ -156,7 +156,7 @@ func read[T any](action string, try func(context.Context, *session) (T, error)) 
 	}}
 }
 
-// Permissions implements engine.Connector.
+// Permissions implements cloud.Connector.
 func (c *Connector) Permissions() []cloud.Permission {
 	return convert(probes(), func(p probe) cloud.Permission { return p.Permission })
 }

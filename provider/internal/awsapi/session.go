@@ -24,7 +24,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// session is one region under one login. It implements engine.Cloud.
+// session is one region under one login. It implements cloud.Cloud.
 type session struct {
 	connector *Connector
 	login     *login

@@ -7,7 +7,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -38,7 +38,7 @@ func (f *Fleet) Finish(w io.Writer) error {
 	}
 	// The first outcome becomes the exit code, and resources that remain matter most.
 	urgency := func(err error) int {
-		if engine.OutcomeOf(err) == engine.Remains {
+		if outcome.Of(err) == outcome.Remains {
 			return 0
 		}
 		return 1

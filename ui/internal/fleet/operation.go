@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 )
 
 // Verb names an operation as it reads while under way.
@@ -105,5 +106,5 @@ func (op *Operation) leftBehind() error {
 	case op.Verb.Stepwise() && latest != nil:
 		next = "Finish it with: " + latest.FinishCommand()
 	}
-	return &engine.Error{Outcome: engine.Remains, Err: fmt.Errorf("%s was interrupted while %s, and may be billing\n%s", op.name, op.Verb, next)}
+	return &outcome.Error{Code: outcome.Remains, Err: fmt.Errorf("%s was interrupted while %s, and may be billing\n%s", op.name, op.Verb, next)}
 }

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
@@ -23,7 +24,7 @@ var (
 )
 
 // offline leaves the interface with only what was saved, and keeps the simulator's work out of the figures.
-type offline struct{ engine.Cloud }
+type offline struct{ cloud.Cloud }
 
 var errOffline = errors.New("offline")
 
@@ -44,7 +45,7 @@ func savedCatalogue(b *testing.B) *engine.Engine {
 	if err := errors.Join(catalogueErr, pricesErr); err != nil {
 		b.Fatal(err)
 	}
-	core.Connector = connector{core.Connector, func(inner engine.Cloud, _ string) engine.Cloud { return offline{inner} }}
+	core.Connector = connector{core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return offline{inner} }}
 	return core
 }
 

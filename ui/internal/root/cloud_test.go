@@ -8,28 +8,28 @@ import (
 	"testing"
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/provider"
 )
 
 // connector lets a test stand between the engine and the provider.
 type connector struct {
-	engine.Connector
-	wrap func(c engine.Cloud, region string) engine.Cloud
+	cloud.Connector
+	wrap func(c cloud.Cloud, region string) cloud.Cloud
 }
 
-func (c connector) Connect(ctx context.Context, profile, region string) (engine.Cloud, error) {
+func (c connector) Connect(ctx context.Context, profile, region string) (cloud.Cloud, error) {
 	inner, err := c.Connector.Connect(ctx, profile, region)
 	return c.wrap(inner, region), err
 }
 
 // remembering spares each test the second that it takes to decode a whole region. It
 // still makes a small call of the same kind, so the test's delays and refusals apply.
-type remembering struct{ engine.Cloud }
+type remembering struct{ cloud.Cloud }
 
-func remember(c engine.Cloud, region string) engine.Cloud {
+func remember(c cloud.Cloud, region string) cloud.Cloud {
 	if _, known := regions[region]; !known {
 		return c
 	}

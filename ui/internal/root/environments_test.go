@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 )
 
 var slowBoot = ec2sim.Conditions{Boot: 20 * time.Second, Shutdown: 5 * time.Second}
@@ -113,7 +114,7 @@ func TestQuittingInTheMiddle(t *testing.T) {
 			}
 			d.press("ctrl+c", "down", "enter")
 			var said strings.Builder
-			if err := d.model.Finish(&said); !d.hasQuit() || engine.OutcomeOf(err) != engine.Interrupted || !strings.Contains(said.String(), "rollback") {
+			if err := d.model.Finish(&said); !d.hasQuit() || outcome.Of(err) != outcome.Interrupted || !strings.Contains(said.String(), "rollback") {
 				d.Fatalf("got %v, after %q", err, said.String())
 			}
 			d.nothingIsLeft()
@@ -123,7 +124,7 @@ func TestQuittingInTheMiddle(t *testing.T) {
 		scenario(t, slowBoot, func(d *driver) {
 			d.launch()
 			d.press("q", "G", "enter")
-			if err := d.model.Finish(io.Discard); engine.OutcomeOf(err) != engine.Remains || !strings.Contains(err.Error(), "zonedeck resume lab") {
+			if err := d.model.Finish(io.Discard); outcome.Of(err) != outcome.Remains || !strings.Contains(err.Error(), "zonedeck resume lab") {
 				d.Fatalf("got %v", err)
 			}
 		})
@@ -150,7 +151,7 @@ func TestDeleteRollsBackACreate(t *testing.T) {
 	})
 }
 
-type panicky struct{ engine.Cloud }
+type panicky struct{ cloud.Cloud }
 
 func (panicky) Launch(context.Context, cloud.Launch) ([]cloud.Resource, error) {
 	panic("out of cheese")
@@ -158,14 +159,14 @@ func (panicky) Launch(context.Context, cloud.Launch) ([]cloud.Resource, error) {
 
 func TestAPanicInAnOperationQuitsAndSaysWhatIsLeft(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
-		d.core.Connector = connector{d.core.Connector, func(inner engine.Cloud, _ string) engine.Cloud { return panicky{inner} }}
+		d.core.Connector = connector{d.core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return panicky{inner} }}
 		d.open(d.file(lab))
 		d.press("c")
 		d.shows("Network")
 		d.press("enter")
 		d.pass(5 * time.Second)
 		err := d.model.Finish(io.Discard)
-		if !d.hasQuit() || engine.OutcomeOf(err) != engine.Remains || !strings.Contains(err.Error(), "out of cheese") {
+		if !d.hasQuit() || outcome.Of(err) != outcome.Remains || !strings.Contains(err.Error(), "out of cheese") {
 			d.Fatalf("got %v", err)
 		}
 	})

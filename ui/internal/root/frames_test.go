@@ -12,8 +12,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
 )
@@ -159,13 +159,13 @@ func TestFramesOfDiscovery(t *testing.T) {
 }
 
 // regionless stands in for a computer whose AWS configuration names no region.
-type regionless struct{ engine.Cloud }
+type regionless struct{ cloud.Cloud }
 
 func (regionless) Region() string { return "" }
 
 func noRegion(c *root.Config) {
 	c.Target.Region = ""
-	c.Engine.Connector = connector{c.Engine.Connector, func(inner engine.Cloud, region string) engine.Cloud {
+	c.Engine.Connector = connector{c.Engine.Connector, func(inner cloud.Cloud, region string) cloud.Cloud {
 		if region == "" {
 			return regionless{inner}
 		}

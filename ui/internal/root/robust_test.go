@@ -16,8 +16,8 @@ import (
 	"github.com/charmbracelet/colorprofile"
 	"github.com/charmbracelet/x/ansi"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
@@ -78,7 +78,7 @@ func TestNoKeysOrSizesBreakTheFrame(t *testing.T) {
 
 const hostile = "\x1b]0;owned\a\x1b[2J\r\u009b\u202e"
 
-type hostileCloud struct{ engine.Cloud }
+type hostileCloud struct{ cloud.Cloud }
 
 func (c hostileCloud) Types(ctx context.Context, patterns []string) ([]placement.InstanceType, error) {
 	types, err := c.Cloud.Types(ctx, patterns)
@@ -94,7 +94,7 @@ func (hostileCloud) ConsoleOutput(context.Context, string) (string, error) {
 
 func TestControlCharactersNeverReachTheScreen(t *testing.T) {
 	scenario(t, ec2sim.Conditions{User: hostile + "eve"}, func(d *driver) {
-		d.core.Connector = connector{d.core.Connector, func(inner engine.Cloud, _ string) engine.Cloud { return hostileCloud{inner} }}
+		d.core.Connector = connector{d.core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return hostileCloud{inner} }}
 		d.open(d.file(lab), func(c *root.Config) { c.File.Warnings = []string{hostile + "beware"} })
 		d.resize(160, 45)
 		for _, scene := range [][2]string{{"j", "chip"}, {"c", "beware"}, {"enter", "Ready in"}, {"2", "eve"}, {"L", "no log"}} {

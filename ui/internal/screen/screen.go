@@ -8,6 +8,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -107,7 +108,7 @@ func (s Session) Reword(err error) error {
 	if err == nil || !s.Demo {
 		return err
 	}
-	return &engine.Error{Outcome: engine.OutcomeOf(err), Err: errors.New(text.ForDemo(true, err.Error()))}
+	return &outcome.Error{Code: outcome.Of(err), Err: errors.New(text.ForDemo(true, err.Error()))}
 }
 
 // Command begins a command line that acts on the same world as this session.

@@ -1,4 +1,4 @@
-package backoff
+package wait
 
 import (
 	"testing"
@@ -8,7 +8,7 @@ import (
 
 func TestPausesGrowToTheLimitWithJitter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		one, other, step := New("one", time.Second, time.Minute), New("other", time.Second, time.Minute), time.Second
+		one, other, step := NewBackoff("one", time.Second, time.Minute), NewBackoff("other", time.Second, time.Minute), time.Second
 		for range 20 {
 			pause := one.Next()
 			if pause < step/2 || pause > step || pause == other.Next() {

@@ -1,5 +1,4 @@
-// Package backoff paces retries and polls.
-package backoff
+package wait
 
 import (
 	"context"
@@ -14,9 +13,9 @@ type Backoff struct {
 	jitter      *rand.Rand
 }
 
-// New starts at first. The jitter is seeded by the clock and the name, not by
+// NewBackoff starts at first. The jitter is seeded by the clock and the name, not by
 // the system, so that a run under a fake clock repeats exactly.
-func New(name string, first, limit time.Duration) *Backoff {
+func NewBackoff(name string, first, limit time.Duration) *Backoff {
 	hash := fnv.New64a()
 	hash.Write([]byte(name))
 	return &Backoff{first, limit, rand.New(rand.NewPCG(uint64(time.Now().UnixNano()), hash.Sum64()))}

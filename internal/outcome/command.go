@@ -1,0 +1,62 @@
+package outcome
+
+import "github.com/kballard/go-shellquote"
+
+// Verb is one of zonedeck's commands.
+type Verb string
+
+// The verbs that advice can name.
+const (
+	VerbAdopt    Verb = "adopt"
+	VerbAllowMe  Verb = "allow-me"
+	VerbConsole  Verb = "console"
+	VerbDelete   Verb = "delete"
+	VerbDescribe Verb = "describe"
+	VerbDoctor   Verb = "doctor"
+	VerbExport   Verb = "export"
+	VerbExtend   Verb = "extend"
+	VerbGC       Verb = "gc"
+	VerbList     Verb = "list"
+	VerbMatrix   Verb = "matrix"
+	VerbPolicy   Verb = "iam-policy"
+	VerbResume   Verb = "resume"
+	VerbSSH      Verb = "ssh"
+	VerbStart    Verb = "start"
+)
+
+// Command is something that the user can have zonedeck do. If it acts on an environment, that is its first argument.
+type Command struct {
+	Verb Verb
+	Args []string
+}
+
+// Run returns any command.
+func Run(verb Verb, args ...string) Command { return Command{verb, args} }
+
+// Resume finishes or repairs an environment.
+func Resume(name string) Command { return Run(VerbResume, name) }
+
+// Delete removes an environment.
+func Delete(name string) Command { return Run(VerbDelete, name) }
+
+// Describe shows an environment.
+func Describe(name string) Command { return Run(VerbDescribe, name) }
+
+// Start starts an environment's stopped machines.
+func Start(name string) Command { return Run(VerbStart, name) }
+
+// Extend gives an environment another hour.
+func Extend(name string) Command { return Run(VerbExtend, name, "1h") }
+
+// Voice is how a front end shows a command: as a line to type, or as a key.
+type Voice func(Command) string
+
+// Typed is the voice of the command line.
+func Typed(c Command) string { return "zonedeck " + c.words() }
+
+// TypedInDemo keeps a command in the demo, so that a paste cannot reach a real account.
+func TypedInDemo(c Command) string { return "zonedeck --demo " + c.words() }
+
+func (c Command) words() string {
+	return shellquote.Join(append([]string{string(c.Verb)}, c.Args...)...)
+}
