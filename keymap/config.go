@@ -14,7 +14,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -85,7 +84,7 @@ func (m Map) unknown(action Action) string {
 	for i, b := range m.bindings {
 		names[i] = string(b.Action)
 	}
-	if near, ok := spec.Suggest(string(action), names); ok {
+	if near, ok := text.Suggest(string(action), names); ok {
 		return fmt.Sprintf("there is no action %q; did you mean %s?", action, near)
 	}
 	return fmt.Sprintf("there is no action %q; use %s", action, text.Or(names))

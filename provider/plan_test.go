@@ -7,13 +7,13 @@ import (
 	"testing"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
-	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // preflight plans an environment file under that name.
 func preflight(ctx context.Context, t *testing.T, e *engine.Engine, name, yaml string) *engine.Plan {
 	t.Helper()
-	file, err := spec.Parse(name+".yaml", []byte(yaml), spec.Overrides{Name: name})
+	file, err := formats.Parse(name+".yaml", []byte(yaml), formats.Overrides{Name: name})
 	if err != nil {
 		t.Fatal(err)
 	}

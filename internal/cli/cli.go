@@ -15,8 +15,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/outcome"
-	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui"
 )
@@ -61,7 +62,7 @@ func (p *Program) Run(ctx context.Context, args []string) int {
 		return 0
 	}
 	code := outcome.Of(err)
-	_, badFile := errors.AsType[*spec.Error](err)
+	_, badFile := errors.AsType[*fault.Error](err)
 	switch {
 	case !p.accepted:
 		code, err = outcome.Usage, fmt.Errorf("%s\nSee: %s --help", strings.TrimSpace(err.Error()), command.CommandPath())
@@ -159,7 +160,7 @@ func (p *Program) openUI(ctx context.Context, path string) (err error) {
 		OpenDemo: func() *engine.Engine { return p.engineFor(true) },
 	}
 	if path != "" {
-		if options.File, err = spec.Load(path, p.stdin, spec.Overrides{Region: p.target.Region}); err != nil {
+		if options.File, err = formats.Load(path, p.stdin, formats.Overrides{Region: p.target.Region}); err != nil {
 			return err
 		}
 	}

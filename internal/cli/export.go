@@ -12,25 +12,26 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // sshConfig is the one export that is not a description of an environment.
 const sshConfig spec.Format = "ssh-config"
 
 func (p *Program) exportCommand() *cobra.Command {
-	formats := []spec.Format{spec.Zonedeck, spec.Holodeck, spec.Eksctl, sshConfig}
+	known := []spec.Format{spec.Zonedeck, spec.Holodeck, spec.Eksctl, sshConfig}
 	c := p.onEnvironment("export (-f FILE | NAME)", "Print a file with zones that work filled in, or an environment as a file or ssh config")
 	c.Args = takes(0, 1)
 	c.Example = "  zonedeck export -f cluster.yaml --format eksctl\n  zonedeck export lab --format ssh-config >> ~/.ssh/config"
 	var path string
 	c.Flags().VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin")
 	name := c.Flags().String("format", "", "zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
-	complete(c, "format", fixed(formats...))
+	complete(c, "format", fixed(known...))
 	c.RunE = func(c *cobra.Command, args []string) error {
 		var exported []byte
 		var err error
 		switch wanted := spec.Format(strings.ToLower(*name)); {
-		case wanted != "" && !slices.Contains(formats, wanted):
+		case wanted != "" && !slices.Contains(known, wanted):
 			return usage("there is no format %q; use zonedeck, holodeck, eksctl or ssh-config", *name)
 		case (path == "") == (len(args) == 0):
 			return usage("export takes either -f FILE or an environment's NAME")
@@ -67,7 +68,7 @@ func (p *Program) exportEnvironment(name string, format spec.Format) ([]byte, er
 	if format != spec.Zonedeck {
 		env = withZoneNames(env, e.Plan.Sites)
 	}
-	data, warnings, err := spec.Marshal(env, format)
+	data, warnings, err := formats.Marshal(env, format)
 	p.warn(warnings)
 	return data, err
 }
@@ -91,7 +92,7 @@ func withZoneNames(env spec.Environment, sites []record.Site) spec.Environment {
 }
 
 func (p *Program) exportFile(ctx context.Context, path string, format spec.Format) ([]byte, error) {
-	file, err := spec.Load(path, p.stdin, spec.Overrides{Region: p.target.Region})
+	file, err := formats.Load(path, p.stdin, formats.Overrides{Region: p.target.Region})
 	if err != nil {
 		return nil, err
 	}
@@ -104,7 +105,7 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 	if err != nil {
 		return nil, err
 	}
-	zones := spec.ZoneChoice{Zones: choice.Zones, Pools: map[string][]string{}}
+	zones := formats.ZoneChoice{Zones: choice.Zones, Pools: map[string][]string{}}
 	for _, pool := range choice.Pools {
 		_, zones.Pools[pool.Name] = pool.Within(choice.Zones)
 	}
@@ -116,7 +117,7 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 			p.warn([]string{"no zones were chosen for " + pool.Name + ", which starts with no machines; to check that it can grow, export with a desiredCapacity of 1"})
 		}
 	}
-	return file.WithZones(zones)
+	return formats.WithZones(file, zones)
 }
 
 func (p *Program) convert(ctx context.Context, file *spec.File, format spec.Format) (*spec.File, error) {
@@ -126,9 +127,9 @@ func (p *Program) convert(ctx context.Context, file *spec.File, format spec.Form
 		return nil, err
 	}
 	file.Environment.Region = target.Region
-	data, warnings, err := spec.Marshal(file.Environment, format)
+	data, warnings, err := formats.Marshal(file.Environment, format)
 	if p.warn(warnings); err != nil {
 		return nil, err
 	}
-	return spec.Parse(file.Path, data, spec.Overrides{})
+	return formats.Parse(file.Path, data, formats.Overrides{})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // addSpecFlags gives a command the flags that describe an environment, and returns the function that reads them.
@@ -16,7 +17,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		path      string
 		count     countFlag = 1
 		spot      bool
-		overrides spec.Overrides
+		overrides formats.Overrides
 	)
 	flags := c.Flags()
 	flags.SortFlags = false
@@ -44,7 +45,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		if flags.Changed("spot") {
 			overrides.Spot = &spot
 		}
-		return spec.Load(path, p.stdin, overrides)
+		return formats.Load(path, p.stdin, overrides)
 	}
 }
 

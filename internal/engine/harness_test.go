@@ -16,7 +16,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/enginetest"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
-	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // In us-west-2, g5g is offered in a, b and c; trn1 in b and d; trn1n in d; m5 in all four.
@@ -56,7 +56,7 @@ func (r rig) elsewhere() rig {
 // plan checks the environment that the YAML describes, which is named lab unless it says otherwise.
 func (r rig) plan(yaml string) (*engine.Plan, error) {
 	r.Helper()
-	file, err := spec.Parse("lab.yaml", []byte("apiVersion: zonedeck/v1\n"+yaml), spec.Overrides{})
+	file, err := formats.Parse("lab.yaml", []byte("apiVersion: zonedeck/v1\n"+yaml), formats.Overrides{})
 	r.ok(err)
 	return r.Preflight(r.ctx, engine.Target{}, file)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 const bothPermissions = "ec2:DescribeAvailabilityZones and ec2:DescribeInstanceTypeOfferings"
@@ -138,7 +139,7 @@ func TestPreflight(t *testing.T) {
 		r.mentions(review(r.mustPlan(pair)), "5 VPCs, which is the limit unless it was raised")
 	})
 	scenario(t, "Holodeck's placeholder for a key stops nothing", ec2sim.Conditions{}, func(r rig) {
-		file, err := spec.Parse("lab.yaml", []byte("apiVersion: holodeck.nvidia.com/v1alpha1\nspec: {provider: aws, auth: {privateKey: THE_KEY}, instance: {type: m5.large}}"), spec.Overrides{})
+		file, err := formats.Parse("lab.yaml", []byte("apiVersion: holodeck.nvidia.com/v1alpha1\nspec: {provider: aws, auth: {privateKey: THE_KEY}, instance: {type: m5.large}}"), formats.Overrides{})
 		r.ok(err)
 		plan, err := r.Preflight(r.ctx, engine.Target{}, file)
 		r.ok(err)

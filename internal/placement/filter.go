@@ -121,7 +121,7 @@ func parseTerm(word string) (predicate, error) {
 		field = alias
 	}
 	if !slices.Contains(filterFields, field) {
-		if near, ok := spec.Suggest(field, filterFields); ok {
+		if near, ok := text.Suggest(field, filterFields); ok {
 			return nil, fmt.Errorf("no such field; did you mean %s?", near)
 		}
 		return nil, fmt.Errorf("no such field; use %s", text.Or(filterFields))

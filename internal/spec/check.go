@@ -6,6 +6,9 @@ import (
 	"net/netip"
 	"slices"
 	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // DefaultCIDR is the VPC's range unless Network.CIDR says otherwise.
@@ -16,27 +19,18 @@ var (
 	natLayouts = []NAT{NoNAT, SingleNAT, PerZoneNAT}
 )
 
-// Checked returns e normalised and with its defaults filled in, or else an *Error
-// for its first mistake. The result shares no memory with e, and checking it
-// again changes nothing. A Count of 0 is kept: only a file can leave one out.
+// Checked returns e normalised and with its defaults filled in, or else a *fault.Error for its first
+// mistake, whose Field is the path in e. The result shares no memory with e, and checking it again changes
+// nothing. A Count of 0 is kept: only a file can leave one out.
 func (e Environment) Checked() (Environment, error) {
-	checked, f := check(e)
-	if f != nil {
-		f.err.Field = string(f.at)
-		return Environment{}, f.err
-	}
-	return checked, nil
-}
-
-func check(e Environment) (Environment, *fault) {
 	c := &checker{}
 	oneOf(c, "apiVersion", e.APIVersion, []string{APIVersion})
-	c.report("kind", wrongKind(e.Kind, Kind))
+	c.Report("kind", WrongKind(e.Kind, Kind))
 	e.APIVersion, e.Kind = APIVersion, Kind
 	e.Name = c.name("name", e.Name)
 	e.Region = c.word("region", e.Region, regionForm)
 	if e.TTL != 0 {
-		c.report("ttl", e.TTL.outOfRange(e.TTL.String()))
+		c.Report("ttl", e.TTL.outOfRange(e.TTL.String()))
 	}
 	e.Tags = c.tags("tags", e.Tags)
 	e.Placement = c.placement(e.Placement)
@@ -48,17 +42,20 @@ func check(e Environment) (Environment, *fault) {
 	e.Pools = c.pools(e.Pools, e.Tags)
 	e.Network = c.network(e.Network, e.Pools)
 	e.Name = cmp.Or(e.Name, nameOfFirstType(e.Pools))
-	if len(c.faults) > 0 {
-		return Environment{}, &c.faults[0]
+	if len(c.Faults) > 0 {
+		first := c.Faults[0]
+		first.Err.Field = string(first.At)
+		return Environment{}, first.Err
 	}
 	return e, nil
 }
 
-func wrongKind(kind, want string) *Error {
-	if fold(kind) == "" || fold(kind) == fold(want) {
+// WrongKind reports a kind that is given, and is not the one that goes with a file's apiVersion.
+func WrongKind(kind, want string) *fault.Error {
+	if text.Fold(kind) == "" || text.Fold(kind) == text.Fold(want) {
 		return nil
 	}
-	return &Error{Cause: "unknown value " + quote(kind), Advice: "with this apiVersion, use " + want}
+	return fault.New("unknown value "+fault.Quote(kind), "with this apiVersion, use "+want)
 }
 
 func (c *checker) placement(p Placement) Placement {
@@ -68,11 +65,23 @@ func (c *checker) placement(p Placement) Placement {
 	switch {
 	case p.Count == 0:
 	case p.Strategy != Cover:
-		c.fail("placement.count", "a count of zones has no meaning under "+string(p.Strategy), "remove it, or set strategy: cover")
+		c.Fail("placement.count", "a count of zones has no meaning under "+string(p.Strategy),
+			"remove it, or set strategy: cover")
 	case p.Count < 2:
-		c.fail("placement.count", fmt.Sprintf("cover needs at least 2 zones, not %d", p.Count), "raise it, or use strategy: single")
+		c.Fail("placement.count", fmt.Sprintf("cover needs at least 2 zones, not %d", p.Count),
+			"raise it, or use strategy: single")
 	}
 	return p
+}
+
+// CheckedZones returns zones in their normal form, or else their first mistake.
+func CheckedZones(zones []string) ([]string, *fault.Error) {
+	c := &checker{}
+	zones = c.words("", zones, zoneForm)
+	if len(c.Faults) > 0 {
+		return nil, c.Faults[0].Err
+	}
+	return zones, nil
 }
 
 func (c *checker) network(n Network, pools []Pool) Network {
@@ -89,25 +98,25 @@ func defaultNAT(pools []Pool) NAT {
 	return NoNAT
 }
 
-func (c *checker) vpcRange(at path, text string) string {
+func (c *checker) vpcRange(at fault.Path, text string) string {
 	prefix, err := netip.ParsePrefix(text)
 	switch {
 	case err != nil || !prefix.Addr().Is4():
-		c.fail(at, quote(text)+" is not an IPv4 CIDR", "write one such as "+DefaultCIDR)
+		c.Fail(at, fault.Quote(text)+" is not an IPv4 CIDR", "write one such as "+DefaultCIDR)
 	case prefix.Bits() < 16 || prefix.Bits() > 28:
-		c.fail(at, text+" is outside the sizes that a VPC can have", "use /16 to /28")
+		c.Fail(at, text+" is outside the sizes that a VPC can have", "use /16 to /28")
 	}
 	return prefix.Masked().String()
 }
 
-func (c *checker) ingressRange(at path, text string) string {
+func (c *checker) ingressRange(at fault.Path, text string) string {
 	cidr := strings.TrimSpace(text)
 	if !strings.Contains(cidr, "/") {
 		cidr += "/32"
 	}
 	prefix, err := netip.ParsePrefix(cidr)
 	if err != nil || !prefix.Addr().Is4() {
-		c.fail(at, quote(text)+" is not an IPv4 address or CIDR", "write one such as 198.51.100.0/24")
+		c.Fail(at, fault.Quote(text)+" is not an IPv4 address or CIDR", "write one such as 198.51.100.0/24")
 	}
 	return prefix.Masked().String()
 }

@@ -37,7 +37,10 @@ func TestCheckedNamesTheField(t *testing.T) {
 
 // The check copies requirements field by field, so a new one could be forgotten.
 func TestCheckedKeepsEveryRequirement(t *testing.T) {
-	values := []string{`{"min":1}`, `{"cpu":{"references":[{"instanceFamily":"c6i"}]}}`, `["amd"]`, `["gpu"]`, `["ssd"]`, `["current"]`, `"required"`, `true`, `1`}
+	values := []string{
+		`{"min":1}`, `{"cpu":{"references":[{"instanceFamily":"c6i"}]}}`, `["amd"]`, `["gpu"]`, `["ssd"]`,
+		`["current"]`, `"required"`, `true`, `1`,
+	}
 	for field := range reflect.TypeFor[spec.Requirements]().Fields() {
 		kept := false
 		for _, value := range values {
@@ -82,20 +85,9 @@ func TestDuration(t *testing.T) {
 			t.Errorf("ParseDuration(%q) = %v, %v; want %s", test.text, got, err, test.shown)
 		}
 	}
-	for _, text := range []string{"", "8", "d", "0s", "-1h", "1d-1h", "999ms", "1w", "1h1d", "3651d", "213504d", "1d2562047h"} {
+	bad := []string{"", "8", "d", "0s", "-1h", "1d-1h", "999ms", "1w", "1h1d", "3651d", "213504d", "1d2562047h"}
+	for _, text := range bad {
 		_, err := spec.ParseDuration(text)
 		refused(t, err, `"`+text+`"`)
-	}
-}
-
-func TestSuggest(t *testing.T) {
-	candidates := []string{"name", "os", "count", "instanceTypes", "g5.xlarge", "g5g.xlarge"}
-	for word, want := range map[string]string{
-		"naem": "name", "INSTANCE_TYPE": "instanceTypes", "g5g.xlrage": "g5g.xlarge", "g5xlarge": "g5.xlarge",
-		"id": "", "colour": "", "": "", "banana.split": "",
-	} {
-		if got, ok := spec.Suggest(word, candidates); got != want || ok != (want != "") {
-			t.Errorf("Suggest(%q) = %q, %v; want %q", word, got, ok, want)
-		}
 	}
 }

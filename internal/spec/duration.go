@@ -5,6 +5,8 @@ import (
 	"regexp"
 	"strings"
 	"time"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
 )
 
 // Duration is a time.Duration that is written as text, such as "8h".
@@ -29,19 +31,21 @@ func ParseDuration(text string) (Duration, error) {
 	daysAsHours, daysErr := time.ParseDuration(days + "h")
 	remainder, restErr := time.ParseDuration(rest)
 	if daysErr != nil || restErr != nil {
-		return 0, &Error{Cause: quote(text) + " is not a duration", Advice: "write a number and a unit, such as 90m, 8h or 2d"}
+		return 0, fault.New(fault.Quote(text)+" is not a duration",
+			"write a number and a unit, such as 90m, 8h or 2d")
 	}
 	// Clamping each part first keeps the sum from wrapping round into the allowed range.
 	d := Duration(min(daysAsHours, time.Duration(maxDuration)/24+1)*24 + min(remainder, time.Duration(maxDuration)+1))
-	if err := d.outOfRange(quote(text)); err != nil {
+	if err := d.outOfRange(fault.Quote(text)); err != nil {
 		return 0, err
 	}
 	return d, nil
 }
 
-func (d Duration) outOfRange(shown string) *Error {
+func (d Duration) outOfRange(shown string) *fault.Error {
 	if d < minDuration || d > maxDuration {
-		return &Error{Cause: shown + " is out of range", Advice: fmt.Sprintf("give a duration from %s to %s", minDuration, maxDuration)}
+		return fault.New(shown+" is out of range",
+			fmt.Sprintf("give a duration from %s to %s", minDuration, maxDuration))
 	}
 	return nil
 }

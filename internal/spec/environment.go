@@ -1,5 +1,4 @@
-// Package spec reads, checks and writes descriptions of an environment: our own
-// file format, Holodeck's and eksctl's.
+// Package spec is the model of an environment, as a user describes it, and its checks.
 package spec
 
 // The apiVersion and kind of our own format.

@@ -8,28 +8,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
-
-const (
-	holodeckHead = "apiVersion: holodeck.nvidia.com/v1alpha1\nkind: Environment\nmetadata: {name: lab}\n"
-	eksctlHead   = "apiVersion: eksctl.io/v1alpha5\nkind: ClusterConfig\nmetadata: {name: lab, region: us-west-2}\n"
-	onePool      = "pools:\n  - instanceTypes: [m5.large]\n"
-)
-
-func parse(t *testing.T, text string) *spec.File {
-	t.Helper()
-	return parseWith(t, text, spec.Overrides{})
-}
-
-func parseWith(t *testing.T, text string, o spec.Overrides) *spec.File {
-	t.Helper()
-	f, err := spec.Parse("lab.yaml", []byte(text), o)
-	if err != nil {
-		t.Fatalf("%v\n%s", err, text)
-	}
-	return f
-}
 
 func equal[T any](t *testing.T, want, got T) {
 	t.Helper()
@@ -38,11 +19,11 @@ func equal[T any](t *testing.T, want, got T) {
 	}
 }
 
-// refused checks that err is a printable *spec.Error that starts with prefix and has each part.
+// refused checks that err is a printable *fault.Error that starts with prefix and has each part.
 func refused(t *testing.T, err error, prefix string, parts ...string) {
 	t.Helper()
-	if _, ok := errors.AsType[*spec.Error](err); !ok {
-		t.Fatalf("got %#v, want a *spec.Error", err)
+	if _, ok := errors.AsType[*fault.Error](err); !ok {
+		t.Fatalf("got %#v, want a *fault.Error", err)
 	}
 	text := err.Error()
 	if !strings.HasPrefix(text, prefix) || strings.ContainsFunc(text, unicode.IsControl) {

@@ -1,17 +1,18 @@
 package spec
 
 import (
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
 )
 
-const (
-	namePattern = `^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$`
-	mainPool    = "main"
-)
+// MainPool is the name of a lone pool that was given none.
+const MainPool = "main"
+
+const namePattern = `^[A-Za-z0-9][A-Za-z0-9_.-]{0,62}$`
 
 var validName = regexp.MustCompile(namePattern)
 
@@ -24,21 +25,12 @@ func CheckName(name string) error {
 	return nil
 }
 
-func badName(name string) *Error {
+func badName(name string) *fault.Error {
 	if validName.MatchString(name) {
 		return nil
 	}
-	return &Error{Cause: quote(name) + " is not a valid name", Advice: "use up to 63 letters, digits, _ . and -, starting with a letter or digit"}
-}
-
-// nameOfFile returns the base name without its extension, if that is a valid name.
-func nameOfFile(file string) string {
-	base := filepath.Base(file)
-	// A pipe such as /dev/fd/63 has no extension, and no name worth taking.
-	if name := strings.TrimSuffix(base, filepath.Ext(base)); validName.MatchString(name) && !strings.HasPrefix(file, "/dev/") {
-		return name
-	}
-	return ""
+	return fault.New(fault.Quote(name)+" is not a valid name",
+		"use up to 63 letters, digits, _ . and -, starting with a letter or digit")
 }
 
 func nameOfFirstType(pools []Pool) string {
@@ -52,10 +44,10 @@ func nameOfFirstType(pools []Pool) string {
 	return "env"
 }
 
-// namePools names the pools that have no name: "main" if alone, else by position.
-func namePools(pools []Pool) {
+// NamePools names the pools that have no name: "main" if alone, else by position.
+func NamePools(pools []Pool) {
 	if len(pools) == 1 && pools[0].Name == "" {
-		pools[0].Name = mainPool
+		pools[0].Name = MainPool
 	}
 	for i := range pools {
 		for n := i + 1; pools[i].Name == ""; n++ {

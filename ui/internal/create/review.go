@@ -8,6 +8,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/draft"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
@@ -35,7 +36,7 @@ func (r *review) Close() { r.plan.Reset() }
 
 func (r *review) check(then func() tea.Cmd) tea.Cmd {
 	s, d := r.host.Session(), r.draft
-	data, _, _ := spec.Marshal(d.Environment(s.Target.Region), spec.Zonedeck) // the check below reports any mistake
+	data, _, _ := formats.Marshal(d.Environment(s.Target.Region), spec.Zonedeck) // the check below reports any mistake
 	r.file = string(data)
 	r.plan.Reset()
 	return r.plan.Ask(func() (*engine.Plan, error) {

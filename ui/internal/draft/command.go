@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // Command is the shell command that creates the draft. What flags cannot say goes in a here-document.
@@ -25,7 +26,7 @@ func (d Draft) Command(program []string, t engine.Target) (string, error) {
 	if d.File == nil && len(env.Pools) == 1 && !d.Private {
 		return shellquote.Join(args.describing(env)...), nil
 	}
-	data, _, err := spec.Marshal(env, spec.Zonedeck)
+	data, _, err := formats.Marshal(env, spec.Zonedeck)
 	if err != nil {
 		return "", err
 	}

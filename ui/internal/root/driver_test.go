@@ -16,6 +16,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
 )
@@ -68,7 +69,7 @@ func (d *driver) file(yaml string) func(*root.Config) {
 }
 
 func (d *driver) parse(yaml string) *spec.File {
-	file, err := spec.Parse("lab.yaml", []byte(yaml), spec.Overrides{})
+	file, err := formats.Parse("lab.yaml", []byte(yaml), formats.Overrides{})
 	if err != nil {
 		d.Fatal(err)
 	}

@@ -11,7 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/enginetest"
-	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
 )
@@ -163,7 +163,7 @@ func TestSaveAsksBeforeReplacingAFile(t *testing.T) {
 		d.press("S", path, "enter")
 		d.press("down", "enter")
 		d.shows("Saved")
-		if _, err := spec.Load(path, nil, spec.Overrides{}); err != nil {
+		if _, err := formats.Load(path, nil, formats.Overrides{}); err != nil {
 			d.Fatal(err)
 		}
 	})

@@ -10,6 +10,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 )
@@ -25,7 +26,7 @@ func Copy(host screen.Host, content string) tea.Cmd {
 
 // Save asks where to write an environment as a file, and asks again before it replaces one.
 func Save(host screen.Host, env spec.Environment) tea.Cmd {
-	data, _, err := spec.Marshal(env, spec.Zonedeck)
+	data, _, err := formats.Marshal(env, spec.Zonedeck)
 	if err != nil {
 		return host.Fail(err)
 	}

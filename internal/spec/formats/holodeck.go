@@ -1,0 +1,171 @@
+package formats
+
+import (
+	"cmp"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+// Holodeck's identity, and its defaults.
+const (
+	holodeckAPIVersion = "holodeck.nvidia.com/v1alpha1"
+	holodeckKind       = "Environment"
+	holodeckProvider   = "aws"
+
+	holodeckOS               = spec.Ubuntu2204
+	holodeckVolumeGiB        = 64
+	holodeckControlPlaneType = "m5.xlarge"
+	holodeckWorkerType       = "g4dn.xlarge"
+)
+
+// The names of the pools that a cluster becomes.
+const (
+	controlPlanePool = "control-plane"
+	workerPool       = "workers"
+)
+
+// holodeckFile is the part of Holodeck's schema that is applied.
+type holodeckFile struct {
+	APIVersion string `json:"apiVersion"`
+	Kind       string `json:"kind"`
+	Metadata   struct {
+		Name        string `json:"name"`
+		Description string `json:"description,omitempty" spec:"verbatim"`
+	} `json:"metadata"`
+	Spec struct {
+		Provider string            `json:"provider"`
+		Auth     holodeckAuth      `json:"auth,omitzero"`
+		Instance *holodeckInstance `json:"instance,omitempty"`
+		Cluster  *holodeckCluster  `json:"cluster,omitempty"`
+	} `json:"spec"`
+}
+
+type holodeckAuth struct {
+	KeyName string `json:"keyName,omitempty"`
+	// Only ssh needs the file, and in CI its path is often a placeholder.
+	PrivateKey string `json:"privateKey,omitempty" spec:"verbatim"`
+	Username   string `json:"username,omitempty"`
+}
+
+type holodeckInstance struct {
+	Type string `json:"type"`
+	holodeckLocation
+	holodeckDisk
+	IngressIPRanges []string `json:"ingressIpRanges,omitempty"`
+}
+
+type holodeckCluster struct {
+	holodeckLocation
+	ControlPlane holodeckNodes  `json:"controlPlane"`
+	Workers      *holodeckNodes `json:"workers,omitempty"`
+}
+
+type holodeckNodes struct {
+	Count        *int   `json:"count"`
+	InstanceType string `json:"instanceType"`
+	holodeckDisk
+}
+
+type holodeckLocation struct {
+	Region           string `json:"region,omitempty"`
+	AvailabilityZone string `json:"availabilityZone,omitempty"`
+}
+
+type holodeckDisk struct {
+	OS    spec.OS `json:"os,omitempty"`
+	Image struct {
+		Architecture spec.Architecture `json:"architecture,omitempty"`
+		ImageID      string            `json:"imageId,omitempty"`
+	} `json:"image,omitzero"`
+	RootVolumeSizeGB int `json:"rootVolumeSizeGB,omitempty"`
+}
+
+func readHolodeck(d *draft) {
+	var file holodeckFile
+	d.Decode(d.doc, &file)
+	if provider := text.Fold(file.Spec.Provider); provider != "" && provider != holodeckProvider {
+		// Nothing else in such a file is worth a complaint.
+		d.Faults = nil
+		d.Fail("spec.provider", "provider "+fault.Quote(provider)+" is not supported",
+			"zonedeck builds only with provider: aws")
+	}
+	d.Report("kind", spec.WrongKind(file.Kind, holodeckKind))
+	d.Name, d.origins["name"] = file.Metadata.Name, "metadata.name"
+	d.holodeckAuth(file.Spec.Auth)
+	switch {
+	case file.Spec.Cluster != nil:
+		d.skip("spec.instance")
+		d.holodeckCluster(file.Spec.Cluster)
+	case file.Spec.Instance != nil:
+		d.holodeckInstance(file.Spec.Instance)
+	default:
+		d.Fail("spec", "there is nothing to launch", "add spec.instance or spec.cluster")
+	}
+	d.warnUnapplied()
+}
+
+func (d *draft) holodeckAuth(auth holodeckAuth) {
+	d.SSH = spec.SSH{KeyName: auth.KeyName, PrivateKey: auth.PrivateKey, User: auth.Username}
+	d.origins["ssh"], d.origins["ssh.user"] = "spec.auth", "spec.auth.username"
+}
+
+func (d *draft) holodeckInstance(instance *holodeckInstance) {
+	const at fault.Path = "spec.instance"
+	d.holodeckLocation(at, instance.holodeckLocation)
+	if instance.Type == "" {
+		d.Fail(at.Key("type"), "the instance has no type", "set one, or pass --type")
+	}
+	d.holodeckPool(at, "type", instance.holodeckDisk,
+		spec.Pool{Name: spec.MainPool, Count: 1, InstanceTypes: []string{instance.Type}})
+	d.Network.Ingress, d.origins["network.ingress"] = instance.IngressIPRanges, at.Key("ingressIpRanges")
+	if len(instance.IngressIPRanges) > 0 {
+		d.warn(
+			"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that")
+	}
+}
+
+// holodeckCluster follows Holodeck: there is a private subnet, but the nodes
+// are in the public one, and there is no NAT.
+func (d *draft) holodeckCluster(cluster *holodeckCluster) {
+	const at fault.Path = "spec.cluster"
+	d.holodeckLocation(at, cluster.holodeckLocation)
+	d.Network.PrivateSubnets = true
+	d.holodeckNodes(at.Key("controlPlane"), cluster.ControlPlane, controlPlanePool, holodeckControlPlaneType)
+	if cluster.Workers != nil {
+		d.holodeckNodes(at.Key("workers"), *cluster.Workers, workerPool, holodeckWorkerType)
+	}
+}
+
+func (d *draft) holodeckNodes(at fault.Path, nodes holodeckNodes, name, defaultType string) {
+	d.holodeckPool(at, "instanceType", nodes.holodeckDisk, spec.Pool{
+		Name:          name,
+		Count:         *cmp.Or(nodes.Count, new(1)),
+		InstanceTypes: []string{cmp.Or(nodes.InstanceType, defaultType)},
+	})
+}
+
+func (d *draft) holodeckLocation(at fault.Path, location holodeckLocation) {
+	d.Region, d.origins["region"] = location.Region, at.Key("region")
+	d.origins.single("placement.zones", at.Key("availabilityZone"))
+	if location.AvailabilityZone != "" {
+		d.Placement.Zones = []string{location.AvailabilityZone}
+	}
+}
+
+func (d *draft) holodeckPool(at fault.Path, typeKey string, disk holodeckDisk, p spec.Pool) {
+	p.OS, p.Image, p.Architecture = disk.OS, disk.Image.ImageID, disk.Image.Architecture
+	if p.OS == "" && p.Image == "" {
+		p.OS = holodeckOS
+	}
+	p.RootVolumeGiB = cmp.Or(disk.RootVolumeSizeGB, holodeckVolumeGiB)
+
+	pool := spec.PoolPath(len(d.Pools))
+	d.origins[pool] = at
+	d.origins.single(pool.Key("instanceTypes"), at.Key(typeKey))
+	d.origins[pool.Key("image")] = at.Key("image.imageId")
+	d.origins[pool.Key("architecture")] = at.Key("image.architecture")
+	d.origins[pool.Key("rootVolumeGiB")] = at.Key("rootVolumeSizeGB")
+	d.Pools = append(d.Pools, p)
+}

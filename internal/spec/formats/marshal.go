@@ -1,0 +1,68 @@
+package formats
+
+import (
+	"encoding/json"
+	"fmt"
+	"reflect"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/yamldoc"
+)
+
+const useOwnFormat = "use --format zonedeck"
+
+// Marshal writes a fresh file that makes e again. The warnings name each value
+// that format f cannot express; if it cannot express the pools at all, that is an error.
+func Marshal(e spec.Environment, f spec.Format) (data []byte, warnings []string, err error) {
+	dialect, problem := dialectOf(f)
+	if problem != nil {
+		return nil, nil, problem
+	}
+	if e, err = e.Checked(); err != nil {
+		return nil, nil, err
+	}
+	document, warnings, problem := dialect.write(&e)
+	if problem != nil {
+		return nil, nil, problem
+	}
+	if data, err = yamldoc.Encode(document); err != nil {
+		return nil, nil, &fault.Error{Cause: "cannot write the file: " + err.Error(), Err: err}
+	}
+	if f == spec.Zonedeck {
+		return data, warnings, nil
+	}
+	// Reading the file back finds every loss, with no list of them to keep up to date.
+	back, err := Parse("", data, Overrides{})
+	if err != nil {
+		return nil, nil, err
+	}
+	return data, append(warnings, losses(f, "", reflect.ValueOf(e), reflect.ValueOf(back.Environment))...), nil
+}
+
+// losses describes each value in want that got has lost or changed.
+func losses(f spec.Format, at fault.Path, want, got reflect.Value) []string {
+	var found []string
+	switch {
+	case reflect.DeepEqual(want.Interface(), got.Interface()):
+	case want.Kind() == reflect.Struct:
+		for _, field := range yamldoc.Fields(want.Type()) {
+			found = append(
+				found,
+				losses(f, at.Key(yamldoc.KeyOf(field)), want.FieldByIndex(field.Index),
+					got.FieldByIndex(field.Index))...)
+		}
+	case at == "pools" && want.Len() == got.Len():
+		for i := range want.Len() {
+			found = append(found, losses(f, at.Index(i), want.Index(i), got.Index(i))...)
+		}
+	case got.IsZero():
+		found = append(found, fmt.Sprintf("%s is left out: the %s format cannot express it", at, f))
+	case want.Type() == reflect.TypeFor[*spec.Requirements]() && !want.IsNil():
+		found = losses(f, at, want.Elem(), got.Elem())
+	default:
+		text, _ := json.Marshal(got.Interface()) // it was just read from a file
+		found = append(found, fault.Printable(fmt.Sprintf("%s becomes %s in the %s format", at, text, f)))
+	}
+	return found
+}

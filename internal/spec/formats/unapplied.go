@@ -1,0 +1,96 @@
+package formats
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/yamldoc"
+)
+
+// glosses explain the keys whose names do not say what is lost.
+var glosses = map[string]string{
+	"spec.cluster.highavailability": "load balancer",
+	"spec.instance":                 "spec.cluster replaces it",
+	"metadata.version":              "Kubernetes",
+	"vpc.id":                        "an existing VPC",
+	"vpc.subnets":                   "an existing VPC's subnets",
+	"minsize":                       "autoscaling",
+	"maxsize":                       "autoscaling",
+	"instanceselector":              "the listed types replace it",
+}
+
+// skip marks a decoded value as not applied, which also forgives its faults.
+func (d *draft) skip(at fault.Path) {
+	if !d.Has(at) {
+		return
+	}
+	d.Forget(at)
+	d.skipped = append(d.skipped, at)
+}
+
+func (d *draft) warn(format string, args ...any) {
+	d.warnings = append(d.warnings, fault.Printable(fmt.Sprintf(format, args...)))
+}
+
+// warnUnapplied names every key of another tool's file that has no effect: in one
+// warning for the file as a whole, and one for each pool.
+func (d *draft) warnUnapplied() {
+	const wholeFile = -1
+	poolAt := map[fault.Path]int{}
+	for i := range d.Pools {
+		poolAt[d.origins.of(spec.PoolPath(i))] = i
+	}
+	names := map[int][]string{}
+	add := func(at fault.Path, hint string) {
+		pool := wholeFile
+		for outer := range at.Lineage() {
+			if i, ok := poolAt[outer]; ok && len(outer) < len(at) && at[len(outer)] == '.' {
+				pool, at = i, at[len(outer)+1:]
+				break
+			}
+		}
+		name := string(at)
+		if hint = cmp.Or(glosses[text.Fold(name)], hint); hint != "" {
+			name += " (" + hint + ")"
+		}
+		names[pool] = append(names[pool], name)
+	}
+	for _, key := range d.Unknown {
+		if !key.Value.IsNull() {
+			add(key.In.Key(fault.Shorten(key.Name)), typoHint(key))
+		}
+	}
+	for _, at := range d.skipped {
+		add(at, "")
+	}
+	if list := names[wholeFile]; list != nil {
+		d.warn("not applied: %s", abridge(list))
+	}
+	for i, p := range d.Pools {
+		if list := names[i]; list != nil {
+			d.warn("not applied to pool %s: %s", cmp.Or(fault.Shorten(p.Name), string(d.origins.of(spec.PoolPath(i)))),
+				abridge(list))
+		}
+	}
+}
+
+// typoHint asks for a closer match than Suggest does, since most keys that are
+// unknown here are real ones, such as volumeType beside volumeSize.
+func typoHint(k yamldoc.UnknownKey) string {
+	if near, ok := text.Suggest(k.Name, k.Known); ok && text.Slips(k.Name, near) == 1 {
+		return "did you mean " + near + "?"
+	}
+	return ""
+}
+
+func abridge(names []string) string {
+	const most = 50
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
