@@ -161,7 +161,8 @@ func (r *request) admit(service string) error {
 	regionDenied := service != serviceSTS && slices.Contains(c.DeniedRegions, r.region.Name)
 	for _, permission := range r.permissions(service) {
 		if service, action, _ := strings.Cut(permission, ":"); regionDenied || c.denies(service, action) {
-			return refuse(codes.denied, "You are not authorized to perform this operation. User: %s is not authorized to perform: %s",
+			return refuse(codes.denied,
+				"You are not authorized to perform this operation. User: %s is not authorized to perform: %s",
 				c.callerARN(), permission)
 		}
 	}

@@ -10,13 +10,18 @@ type address struct {
 	Interface   string
 }
 
-var addressListing = listing[*address]{"AllocationId", "addressesSet", pageLimits{}, fields[*address]{
-	"allocation-id":        idField[*address],
-	"domain":               fixedField[*address]("vpc"),
-	"public-ip":            textField(func(a *address) string { return a.IP }),
-	"association-id":       textField(func(a *address) string { return a.Association }),
-	"network-interface-id": textField(func(a *address) string { return a.Interface }),
-}}
+var addressListing = listing[*address]{
+	idParam: "AllocationId",
+	set:     "addressesSet",
+	pages:   pageLimits{},
+	fields: fields[*address]{
+		"allocation-id":        idField[*address],
+		"domain":               fixedField[*address]("vpc"),
+		"public-ip":            textField(func(a *address) string { return a.IP }),
+		"association-id":       textField(func(a *address) string { return a.Association }),
+		"network-interface-id": textField(func(a *address) string { return a.Interface }),
+	},
+}
 
 func (a *address) view(r *request) doc {
 	return doc{
@@ -43,7 +48,9 @@ func releaseAddress(r *request) (doc, error) {
 		return nil, err
 	}
 	if a.Association != "" { // only NAT gateways hold addresses here, and EC2 answers so for theirs
-		return nil, &apiError{"AuthFailure", "You do not have permission to access the specified resource.", http.StatusBadRequest}
+		return nil, &apiError{
+			"AuthFailure", "You do not have permission to access the specified resource.", http.StatusBadRequest,
+		}
 	}
 	r.remove(a)
 	return done(), nil

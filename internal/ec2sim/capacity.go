@@ -20,14 +20,19 @@ type capacityReservation struct {
 	Targeted, Block bool
 }
 
-var reservationListing = listing[*capacityReservation]{"CapacityReservationId", "capacityReservationSet", pageLimits{1, 1000}, fields[*capacityReservation]{
-	"state":                   stateField[*capacityReservation],
-	"availability-zone":       zoneField[*capacityReservation],
-	"instance-platform":       fixedField[*capacityReservation](linuxProduct),
-	"tenancy":                 fixedField[*capacityReservation]("default"),
-	"instance-type":           textField(func(c *capacityReservation) string { return c.Type }),
-	"instance-match-criteria": textField((*capacityReservation).criteria),
-}}
+var reservationListing = listing[*capacityReservation]{
+	idParam: "CapacityReservationId",
+	set:     "capacityReservationSet",
+	pages:   pageLimits{1, 1000},
+	fields: fields[*capacityReservation]{
+		"state":                   stateField[*capacityReservation],
+		"availability-zone":       zoneField[*capacityReservation],
+		"instance-platform":       fixedField[*capacityReservation](linuxProduct),
+		"tenancy":                 fixedField[*capacityReservation]("default"),
+		"instance-type":           textField(func(c *capacityReservation) string { return c.Type }),
+		"instance-match-criteria": textField((*capacityReservation).criteria),
+	},
+}
 
 func (c *capacityReservation) pool() Pool { return Pool{Zone: c.Zone, Type: c.Type} }
 
@@ -44,11 +49,22 @@ func (c *capacityReservation) free(e *estate) int {
 
 func (c *capacityReservation) view(r *request) doc {
 	d := doc{
-		"capacityReservationId": c.ID, "state": c.State, "instanceType": c.Type, "instancePlatform": linuxProduct,
-		"availabilityZone": c.Zone, "availabilityZoneId": r.region.Zone(c.Zone).ID, "tenancy": "default",
-		"totalInstanceCount": c.Count, "availableInstanceCount": c.free(r.estate), "instanceMatchCriteria": c.criteria(),
-		"reservationType": "default", "endDateType": "unlimited", "createDate": c.Created, "startDate": c.Created,
-		"ownerId": r.Account, "tagSet": c.Tags.view(),
+		"capacityReservationId":  c.ID,
+		"state":                  c.State,
+		"instanceType":           c.Type,
+		"instancePlatform":       linuxProduct,
+		"availabilityZone":       c.Zone,
+		"availabilityZoneId":     r.region.Zone(c.Zone).ID,
+		"tenancy":                "default",
+		"totalInstanceCount":     c.Count,
+		"availableInstanceCount": c.free(r.estate),
+		"instanceMatchCriteria":  c.criteria(),
+		"reservationType":        "default",
+		"endDateType":            "unlimited",
+		"createDate":             c.Created,
+		"startDate":              c.Created,
+		"ownerId":                r.Account,
+		"tagSet":                 c.Tags.view(),
 	}
 	if c.Block {
 		d["reservationType"] = marketBlock
@@ -70,7 +86,8 @@ func newAllocator(r *request) *allocator {
 	a := &allocator{r: r, vCPUs: map[string]int{}}
 	for _, i := range all[*instance](r.estate) {
 		// A spot machine's request counts until EC2 has closed it.
-		if i.State == statePending || i.State == stateRunning || i.State == stateShuttingDown && i.Purchase.Market == marketSpot {
+		closing := i.State == stateShuttingDown && i.Purchase.Market == marketSpot
+		if i.State == statePending || i.State == stateRunning || closing {
 			a.charge(i.Type, i.Purchase)
 		}
 	}
@@ -97,7 +114,8 @@ func (a *allocator) take(pool Pool, p purchase) error {
 		}
 		if slices.Contains(a.r.conditions.Full, pool) {
 			return refuse("InsufficientInstanceCapacity",
-				"We currently do not have sufficient %s capacity in the Availability Zone you requested (%s). Our system will be working on provisioning additional capacity.",
+				"We currently do not have sufficient %s capacity in the Availability Zone you requested (%s). "+
+					"Our system will be working on provisioning additional capacity.",
 				pool.Type, pool.Zone)
 		}
 	}
@@ -117,7 +135,8 @@ func (a *allocator) reservedSeat(pool Pool, p purchase) (string, error) {
 	if p.Market == marketSpot || p.Preference == "none" {
 		return "", nil
 	}
-	if c, ok := first(a.r.estate, func(c *capacityReservation) bool { return !c.Targeted && c.pool() == pool && a.hasRoom(c) }); ok {
+	usable := func(c *capacityReservation) bool { return !c.Targeted && c.pool() == pool && a.hasRoom(c) }
+	if c, ok := first(a.r.estate, usable); ok {
 		return c.ID, nil
 	}
 	if p.Preference == "capacity-reservations-only" {
@@ -132,11 +151,13 @@ func (a *allocator) checkTarget(pool Pool, p purchase) error {
 	case err != nil:
 		return err
 	case c.pool() != pool:
-		return invalidValue("Capacity Reservation %s is for %s in %s, which does not match the instance.", c.ID, c.Type, c.Zone)
+		return invalidValue("Capacity Reservation %s is for %s in %s, which does not match the instance.",
+			c.ID, c.Type, c.Zone)
 	case c.Block != (p.Market == marketBlock):
 		return invalidValue("The market type (purchasing) option is not valid for Capacity Reservation %s.", c.ID)
 	case !a.hasRoom(c):
-		return refuse("ReservationCapacityExceeded", "The requested reservation does not have sufficient compatible and available capacity for this request.")
+		return refuse("ReservationCapacityExceeded",
+			"The requested reservation does not have sufficient compatible and available capacity for this request.")
 	}
 	return nil
 }

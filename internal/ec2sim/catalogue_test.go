@@ -56,7 +56,9 @@ func TestOfferings(t *testing.T) {
 func TestInstanceTypes(t *testing.T) {
 	a := newAccount(ec2sim.Conditions{})
 	all := map[types.InstanceType]types.InstanceTypeInfo{}
-	for pages := ec2.NewDescribeInstanceTypesPaginator(a, &ec2.DescribeInstanceTypesInput{IncludeUnsupportedInRegion: new(true)}); pages.HasMorePages(); {
+	for pages := ec2.NewDescribeInstanceTypesPaginator(a, &ec2.DescribeInstanceTypesInput{
+		IncludeUnsupportedInRegion: new(true),
+	}); pages.HasMorePages(); {
 		for _, info := range must(pages.NextPage(ctx)).InstanceTypes {
 			all[info.InstanceType] = info
 		}
@@ -64,9 +66,12 @@ func TestInstanceTypes(t *testing.T) {
 	equal(t, len(all), 1187)
 
 	g6f, gpu := all["g6f.large"], all["g6f.large"].GpuInfo.Gpus[0]
-	equal(t, []any{*gpu.Name, *gpu.Count, *gpu.GpuPartitionSize, *gpu.MemoryInfo.SizeInMiB}, []any{"L4", int32(0), 0.125, int32(2861)})
-	equal(t, []any{*g6f.VCpuInfo.DefaultVCpus, *g6f.MemoryInfo.SizeInMiB, *g6f.InstanceStorageInfo.TotalSizeInGB}, []any{int32(2), int64(8192), int64(100)})
-	equal(t, []any{*g6f.EbsInfo.EbsOptimizedInfo.BaselineBandwidthInMbps, *g6f.NetworkInfo.NetworkCards[0].BaselineBandwidthInGbps}, []any{int32(936), 1.5})
+	equal(t, []any{*gpu.Name, *gpu.Count, *gpu.GpuPartitionSize, *gpu.MemoryInfo.SizeInMiB},
+		[]any{"L4", int32(0), 0.125, int32(2861)})
+	equal(t, []any{*g6f.VCpuInfo.DefaultVCpus, *g6f.MemoryInfo.SizeInMiB, *g6f.InstanceStorageInfo.TotalSizeInGB},
+		[]any{int32(2), int64(8192), int64(100)})
+	equal(t, *g6f.EbsInfo.EbsOptimizedInfo.BaselineBandwidthInMbps, 936)
+	equal(t, *g6f.NetworkInfo.NetworkCards[0].BaselineBandwidthInGbps, 1.5)
 	equal(t, []string{
 		*all["trn1.2xlarge"].NeuronInfo.NeuronDevices[0].Name,
 		*all["dl2q.24xlarge"].InferenceAcceleratorInfo.Accelerators[0].Manufacturer,
@@ -74,9 +79,11 @@ func TestInstanceTypes(t *testing.T) {
 		*all["vt1.3xlarge"].MediaAcceleratorInfo.Accelerators[0].Name,
 	}, []string{"Trainium", "Qualcomm", "Xilinx", "U30"})
 
-	equal(t, len(must(a.DescribeInstanceTypes(ctx, &ec2.DescribeInstanceTypesInput{Filters: filter("instance-type", "g5g.*", "t3.?large")})).InstanceTypes), 7)
+	filtered := &ec2.DescribeInstanceTypesInput{Filters: filter("instance-type", "g5g.*", "t3.?large")}
+	equal(t, len(must(a.DescribeInstanceTypes(ctx, filtered)).InstanceTypes), 7)
 	elsewhere := &ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{"m5.large", "g5g.xlarge"}}
-	equal(t, code(ec2.NewFromConfig(config(a.sim, "us-west-1")).DescribeInstanceTypes(ctx, elsewhere)), "InvalidInstanceType")
+	answer := code(ec2.NewFromConfig(config(a.sim, "us-west-1")).DescribeInstanceTypes(ctx, elsewhere))
+	equal(t, answer, "InvalidInstanceType")
 }
 
 func TestInstanceRequirements(t *testing.T) {
@@ -84,9 +91,12 @@ func TestInstanceRequirements(t *testing.T) {
 	matching := func(q types.InstanceRequirementsRequest) (names []string) {
 		q.VCpuCount = &types.VCpuCountRangeRequest{Min: aws.Int32(4), Max: aws.Int32(4)}
 		q.MemoryMiB = &types.MemoryMiBRequest{Min: aws.Int32(16384)}
-		for _, found := range must(a.GetInstanceTypesFromInstanceRequirements(ctx, &ec2.GetInstanceTypesFromInstanceRequirementsInput{
-			ArchitectureTypes: []types.ArchitectureType{"x86_64"}, VirtualizationTypes: []types.VirtualizationType{"hvm"}, InstanceRequirements: &q,
-		})).InstanceTypes {
+		for _, found := range must(a.GetInstanceTypesFromInstanceRequirements(ctx,
+			&ec2.GetInstanceTypesFromInstanceRequirementsInput{
+				ArchitectureTypes:    []types.ArchitectureType{"x86_64"},
+				VirtualizationTypes:  []types.VirtualizationType{"hvm"},
+				InstanceRequirements: &q,
+			})).InstanceTypes {
 			names = append(names, *found.InstanceType)
 		}
 		return names
@@ -95,34 +105,56 @@ func TestInstanceRequirements(t *testing.T) {
 	few := []string{"c5.*", "g5.*", "m5.*", "m6g.*", "t3.*"}
 	equal(t, matching(request{AllowedInstanceTypes: few}), []string{"g5.xlarge", "m5.xlarge"})
 	equal(t, matching(request{AllowedInstanceTypes: few, BurstablePerformance: "required"}), []string{"t3.xlarge"})
-	equal(t, matching(request{AllowedInstanceTypes: few, AcceleratorCount: &types.AcceleratorCountRequest{Max: aws.Int32(0)}}), []string{"m5.xlarge"})
-	equal(t, matching(request{AcceleratorManufacturers: []types.AcceleratorManufacturer{"amazon-web-services"}}), []string{"inf2.xlarge"})
+	none := &types.AcceleratorCountRequest{Max: aws.Int32(0)}
+	equal(t, matching(request{AllowedInstanceTypes: few, AcceleratorCount: none}), []string{"m5.xlarge"})
+	equal(t, matching(request{AcceleratorManufacturers: []types.AcceleratorManufacturer{"amazon-web-services"}}),
+		[]string{"inf2.xlarge"})
 }
 
 func TestImagesByPathAndByName(t *testing.T) {
 	a := newAccount(ec2sim.Conditions{})
 	parameters := ssm.NewFromConfig(config(a.sim, "us-west-2"))
 	for _, tc := range []struct{ path, owner, name string }{
-		{"canonical/ubuntu/server/22.04/stable/current/arm64/hvm/ebs-gp2/ami-id", "099720109477", "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-arm64-server-*"},
-		{"canonical/ubuntu/server/26.04/stable/current/amd64/hvm/ebs-gp3/ami-id", "099720109477", "ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-amd64-server-*"},
+		{
+			"canonical/ubuntu/server/22.04/stable/current/arm64/hvm/ebs-gp2/ami-id", "099720109477",
+			"ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-arm64-server-*",
+		},
+		{
+			"canonical/ubuntu/server/26.04/stable/current/amd64/hvm/ebs-gp3/ami-id", "099720109477",
+			"ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-amd64-server-*",
+		},
 		{"ami-amazon-linux-latest/al2023-ami-kernel-default-x86_64", "amazon", "al2023-ami-2023.*-x86_64"},
 		{"debian/release/13/latest/arm64", "136693071363", "debian-13-arm64-*"},
-		{"deeplearning/ami/arm64/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id", "amazon", "Deep Learning ARM64 Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*"},
+		{
+			"deeplearning/ami/arm64/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id", "amazon",
+			"Deep Learning ARM64 Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*",
+		},
 	} {
-		found := must(parameters.GetParameters(ctx, &ssm.GetParametersInput{Names: []string{"/aws/service/" + tc.path, "/nope"}}))
+		found := must(parameters.GetParameters(ctx, &ssm.GetParametersInput{
+			Names: []string{"/aws/service/" + tc.path, "/nope"},
+		}))
 		equal(t, found.InvalidParameters, []string{"/nope"})
-		images := must(a.DescribeImages(ctx, &ec2.DescribeImagesInput{Owners: []string{tc.owner}, Filters: filter("name", tc.name)})).Images
-		newest := slices.MaxFunc(images, func(a, b types.Image) int { return strings.Compare(*a.CreationDate, *b.CreationDate) })
+		images := must(a.DescribeImages(ctx, &ec2.DescribeImagesInput{
+			Owners: []string{tc.owner}, Filters: filter("name", tc.name),
+		})).Images
+		newest := slices.MaxFunc(images, func(a, b types.Image) int {
+			return strings.Compare(*a.CreationDate, *b.CreationDate)
+		})
 		equal(t, newest.ImageId, found.Parameters[0].Value)
 		equal(t, newest.BlockDeviceMappings[0].DeviceName, newest.RootDeviceName)
 	}
-	equal(t, code(parameters.GetParameters(ctx, &ssm.GetParametersInput{Names: slices.Repeat([]string{"/nope"}, 11)})), "ValidationException")
+	answer := code(parameters.GetParameters(ctx, &ssm.GetParametersInput{Names: slices.Repeat([]string{"/nope"}, 11)}))
+	equal(t, answer, "ValidationException")
 }
 
 func TestQuotas(t *testing.T) {
-	quotas := servicequotas.NewFromConfig(config(ec2sim.New(ec2sim.Conditions{Quotas: map[string]float64{"L-DB2E81BA": 0}}), "us-west-2"))
+	quotas := servicequotas.NewFromConfig(config(ec2sim.New(ec2sim.Conditions{
+		Quotas: map[string]float64{"L-DB2E81BA": 0},
+	}), "us-west-2"))
 	get := func(service, quota string) (*servicequotas.GetServiceQuotaOutput, error) {
-		return quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{ServiceCode: &service, QuotaCode: &quota})
+		return quotas.GetServiceQuota(ctx, &servicequotas.GetServiceQuotaInput{
+			ServiceCode: &service, QuotaCode: &quota,
+		})
 	}
 	equal(t, *must(get("ec2", "L-DB2E81BA")).Quota.Value, 0)
 	equal(t, *must(get("vpc", "L-F678F1CE")).Quota.Value, 100)
@@ -131,7 +163,9 @@ func TestQuotas(t *testing.T) {
 
 func TestOnDemandPrices(t *testing.T) {
 	in := &pricing.GetProductsInput{ServiceCode: new("AmazonEC2")}
-	for name, value := range map[string]string{"regionCode": "us-west-1", "operatingSystem": "Linux", "capacitystatus": "Used"} {
+	for name, value := range map[string]string{
+		"regionCode": "us-west-1", "operatingSystem": "Linux", "capacitystatus": "Used",
+	} {
 		in.Filters = append(in.Filters, pricingtypes.Filter{Type: "TERM_MATCH", Field: &name, Value: &value})
 	}
 	prices := map[string]float64{}
@@ -178,7 +212,10 @@ func TestSpot(t *testing.T) {
 	equal(t, len(prices), 4)
 
 	scores := must(a.GetSpotPlacementScores(ctx, &ec2.GetSpotPlacementScoresInput{
-		InstanceTypes: []string{"m5.xlarge"}, RegionNames: []string{"us-west-2"}, TargetCapacity: aws.Int32(1), SingleAvailabilityZone: new(true),
+		InstanceTypes:          []string{"m5.xlarge"},
+		RegionNames:            []string{"us-west-2"},
+		TargetCapacity:         aws.Int32(1),
+		SingleAvailabilityZone: new(true),
 	})).SpotPlacementScores
 	equal(t, []any{len(scores), *scores[3].AvailabilityZoneId, *scores[3].Score}, []any{4, "usw2-az2", int32(1)})
 }

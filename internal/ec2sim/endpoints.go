@@ -9,22 +9,33 @@ type vpcEndpoint struct {
 	Groups  []string
 }
 
-var vpcEndpointListing = listing[*vpcEndpoint]{"VpcEndpointId", "vpcEndpointSet", pageLimits{1, 1000}, fields[*vpcEndpoint]{
-	"vpc-endpoint-id":    idField[*vpcEndpoint],
-	"vpc-id":             vpcField[*vpcEndpoint],
-	"vpc-endpoint-state": stateField[*vpcEndpoint],
-	"vpc-endpoint-type":  fixedField[*vpcEndpoint]("Interface"),
-	"service-name":       textField(func(p *vpcEndpoint) string { return p.Service }),
-}}
+var vpcEndpointListing = listing[*vpcEndpoint]{
+	idParam: "VpcEndpointId",
+	set:     "vpcEndpointSet",
+	pages:   pageLimits{1, 1000},
+	fields: fields[*vpcEndpoint]{
+		"vpc-endpoint-id":    idField[*vpcEndpoint],
+		"vpc-id":             vpcField[*vpcEndpoint],
+		"vpc-endpoint-state": stateField[*vpcEndpoint],
+		"vpc-endpoint-type":  fixedField[*vpcEndpoint]("Interface"),
+		"service-name":       textField(func(p *vpcEndpoint) string { return p.Service }),
+	},
+}
 
 func (p *vpcEndpoint) view(r *request) doc {
 	nics := r.interfacesOf(p.ID)
 	return doc{
-		"vpcEndpointId": p.ID, "vpcEndpointType": "Interface", "vpcId": p.VPC, "serviceName": p.Service, "state": p.State,
+		"vpcEndpointId":         p.ID,
+		"vpcEndpointType":       "Interface",
+		"vpcId":                 p.VPC,
+		"serviceName":           p.Service,
+		"state":                 p.State,
 		"networkInterfaceIdSet": pluck(nics, func(n *networkInterface) string { return n.ID }),
 		"subnetIdSet":           pluck(nics, func(n *networkInterface) string { return n.Subnet }),
 		"groupSet":              r.groupViews(p.Groups),
-		"creationTimestamp":     p.Created, "ownerId": r.Account, "tagSet": p.Tags.view(),
+		"creationTimestamp":     p.Created,
+		"ownerId":               r.Account,
+		"tagSet":                p.Tags.view(),
 	}
 }
 
@@ -44,7 +55,9 @@ func deleteVPCEndpoints(r *request) (doc, error) {
 	for _, id := range r.texts("VpcEndpointId") {
 		switch p, ok := byID[*vpcEndpoint](r.estate, id); {
 		case !ok:
-			why := doc{"code": "InvalidVpcEndpoint.NotFound", "message": "The Vpc Endpoint Id '" + id + "' does not exist"}
+			why := doc{
+				"code": "InvalidVpcEndpoint.NotFound", "message": "The Vpc Endpoint Id '" + id + "' does not exist",
+			}
 			unsuccessful = append(unsuccessful, doc{"resourceId": id, "error": why})
 		case p.State != stateDeleting:
 			p.become(stateDeleting, r.now.Add(r.conditions.NATDelay))

@@ -79,8 +79,10 @@ func (f fields[T]) filter(r *request, items []T) ([]T, error) {
 		if len(patterns) == 0 {
 			return nil, invalidValue("The filter '%s' has no values", name)
 		}
-		if total += len(patterns); total > maxFilterValues {
-			return nil, refuse("FilterLimitExceeded", "The maximum number of filter values specified on a single call is %d", maxFilterValues)
+		total += len(patterns)
+		if total > maxFilterValues {
+			return nil, refuse("FilterLimitExceeded",
+				"The maximum number of filter values specified on a single call is %d", maxFilterValues)
 		}
 		items = keep(items, func(t T) bool {
 			return slices.ContainsFunc(read(t), func(value string) bool { return matchesAny(patterns, value) })

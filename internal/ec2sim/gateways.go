@@ -3,10 +3,15 @@ package ec2sim
 // internetGateway has a VPC while it is attached.
 type internetGateway struct{ meta }
 
-var internetGatewayListing = listing[*internetGateway]{"InternetGatewayId", "internetGatewaySet", usualPages, fields[*internetGateway]{
-	"internet-gateway-id": idField[*internetGateway],
-	"attachment.vpc-id":   vpcField[*internetGateway],
-}}
+var internetGatewayListing = listing[*internetGateway]{
+	idParam: "InternetGatewayId",
+	set:     "internetGatewaySet",
+	pages:   usualPages,
+	fields: fields[*internetGateway]{
+		"internet-gateway-id": idField[*internetGateway],
+		"attachment.vpc-id":   vpcField[*internetGateway],
+	},
+}
 
 func (g *internetGateway) view(r *request) doc {
 	attachments := docs(vpcField(g), func(id string) doc { return doc{"vpcId": id, "state": stateAvailable} })
@@ -60,7 +65,8 @@ func detachInternetGateway(r *request) (doc, error) {
 		return nil, refuse("Gateway.NotAttached", "resource %s is not attached to network %s", g.ID, v.ID)
 	case exists(r.estate, func(n *networkInterface) bool { return n.VPC == v.ID && n.PublicIP != "" }):
 		return nil, refuse("DependencyViolation",
-			"Network %s has some mapped public address(es). Please unmap those public address(es) before detaching the gateway.", v.ID)
+			"Network %s has some mapped public address(es). Please unmap those public address(es) before detaching "+
+				"the gateway.", v.ID)
 	}
 	g.VPC = ""
 	return done(), nil

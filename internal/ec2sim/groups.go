@@ -11,7 +11,8 @@ var groupText = regexp.MustCompile(`^[a-zA-Z0-9. _\-:/()#,@\[\]+=&;{}!$*]*$`)
 
 func checkGroupText(what, text string) error {
 	if len(text) > 255 || !groupText.MatchString(text) {
-		return invalidValue("Invalid %s. Valid ones are strings less than 256 characters from the following set: a-zA-Z0-9. _-:/()#,@[]+=&;{}!$*", what)
+		return invalidValue("Invalid %s. Valid ones are strings less than 256 characters from the following set: "+
+			"a-zA-Z0-9. _-:/()#,@[]+=&;{}!$*", what)
 	}
 	return nil
 }
@@ -23,13 +24,18 @@ type securityGroup struct {
 	Rules       []rule
 }
 
-var securityGroupListing = listing[*securityGroup]{"GroupId", "securityGroupInfo", usualPages, fields[*securityGroup]{
-	"group-id":                      idField[*securityGroup],
-	"vpc-id":                        vpcField[*securityGroup],
-	"group-name":                    textField(func(g *securityGroup) string { return g.Name }),
-	"ip-permission.group-id":        ingress.peers,
-	"egress.ip-permission.group-id": egress.peers,
-}}
+var securityGroupListing = listing[*securityGroup]{
+	idParam: "GroupId",
+	set:     "securityGroupInfo",
+	pages:   usualPages,
+	fields: fields[*securityGroup]{
+		"group-id":                      idField[*securityGroup],
+		"vpc-id":                        vpcField[*securityGroup],
+		"group-name":                    textField(func(g *securityGroup) string { return g.Name }),
+		"ip-permission.group-id":        ingress.peers,
+		"egress.ip-permission.group-id": egress.peers,
+	},
+}
 
 func newSecurityGroup(vpcID, name, description string) *securityGroup {
 	return &securityGroup{
@@ -40,9 +46,14 @@ func newSecurityGroup(vpcID, name, description string) *securityGroup {
 
 func (g *securityGroup) view(r *request) doc {
 	return doc{
-		"groupId": g.ID, "groupName": g.Name, "groupDescription": g.Description, "vpcId": g.VPC,
-		"ipPermissions": permissionViews(r, ingress.rules(g)), "ipPermissionsEgress": permissionViews(r, egress.rules(g)),
-		"ownerId": r.Account, "tagSet": g.Tags.view(),
+		"groupId":             g.ID,
+		"groupName":           g.Name,
+		"groupDescription":    g.Description,
+		"vpcId":               g.VPC,
+		"ipPermissions":       permissionViews(r, ingress.rules(g)),
+		"ipPermissionsEgress": permissionViews(r, egress.rules(g)),
+		"ownerId":             r.Account,
+		"tagSet":              g.Tags.view(),
 	}
 }
 
@@ -65,7 +76,8 @@ func (r *request) groupsFor(s *subnet, ids []string) ([]string, error) {
 	groups, err := findAll[*securityGroup](r, ids)
 	for _, g := range groups {
 		if g.VPC != s.VPC {
-			return nil, refuse("InvalidParameter", "Security group %s and subnet %s belong to different networks.", g.ID, s.ID)
+			return nil, refuse("InvalidParameter",
+				"Security group %s and subnet %s belong to different networks.", g.ID, s.ID)
 		}
 	}
 	return ids, err
@@ -87,10 +99,13 @@ func createSecurityGroup(r *request) (doc, error) {
 		return nil, err
 	}
 	if strings.HasPrefix(g.Name, "sg-") {
-		return nil, invalidValue("Value (%s) for parameter GroupName is invalid. Group names may not be in the format sg-*.", g.Name)
+		return nil, invalidValue(
+			"Value (%s) for parameter GroupName is invalid. Group names may not be in the format sg-*.", g.Name)
 	}
-	if exists(r.estate, func(other *securityGroup) bool { return other.VPC == v.ID && strings.EqualFold(other.Name, g.Name) }) {
-		return nil, refuse("InvalidGroup.Duplicate", "The security group '%s' already exists for VPC '%s'", g.Name, v.ID)
+	namesake := func(other *securityGroup) bool { return other.VPC == v.ID && strings.EqualFold(other.Name, g.Name) }
+	if exists(r.estate, namesake) {
+		return nil, refuse("InvalidGroup.Duplicate",
+			"The security group '%s' already exists for VPC '%s'", g.Name, v.ID)
 	}
 	if err := create(r, g); err != nil {
 		return nil, err
@@ -104,7 +119,8 @@ func deleteSecurityGroup(r *request) (doc, error) {
 		return nil, err
 	}
 	if g.Builtin {
-		return nil, refuse("CannotDelete", "the specified group: %q name: \"default\" cannot be deleted by a user", g.ID)
+		return nil, refuse("CannotDelete",
+			"the specified group: %q name: \"default\" cannot be deleted by a user", g.ID)
 	}
 	if exists(r.estate, g.isNeededBy) {
 		return nil, refuse("DependencyViolation", "resource %s has a dependent object", g.ID)

@@ -80,7 +80,9 @@ func filter(name string, values ...string) []types.Filter {
 func tagged(key, value string, kinds ...types.ResourceType) []types.TagSpecification {
 	var specifications []types.TagSpecification
 	for _, kind := range kinds {
-		specifications = append(specifications, types.TagSpecification{ResourceType: kind, Tags: []types.Tag{{Key: &key, Value: &value}}})
+		specifications = append(specifications, types.TagSpecification{
+			ResourceType: kind, Tags: []types.Tag{{Key: &key, Value: &value}},
+		})
 	}
 	return specifications
 }
@@ -105,7 +107,9 @@ func (a account) subnet(vpc *string, zone string, n int) *string {
 }
 
 func (a account) group(vpc *string, name string) *string {
-	return must(a.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{VpcId: vpc, GroupName: &name, Description: &name})).GroupId
+	return must(a.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{
+		VpcId: vpc, GroupName: &name, Description: &name,
+	})).GroupId
 }
 
 // network is a VPC with a gateway, a group and a subnet in us-west-2a.
@@ -121,11 +125,15 @@ func (a account) network() network {
 
 // launch returns a valid request for one public m5.xlarge.
 func (a account) launch(n network) *ec2.RunInstancesInput {
-	found := must(ssm.NewFromConfig(config(a.sim, "us-west-2")).GetParameters(ctx, &ssm.GetParametersInput{Names: []string{ubuntuPath}}))
+	found := must(ssm.NewFromConfig(config(a.sim, "us-west-2")).GetParameters(ctx,
+		&ssm.GetParametersInput{Names: []string{ubuntuPath}}))
 	return &ec2.RunInstancesInput{
 		MinCount: aws.Int32(1), MaxCount: aws.Int32(1), InstanceType: "m5.xlarge", ImageId: found.Parameters[0].Value,
 		NetworkInterfaces: []types.InstanceNetworkInterfaceSpecification{{
-			DeviceIndex: aws.Int32(0), SubnetId: n.subnet, Groups: []string{*n.group}, AssociatePublicIpAddress: new(true),
+			DeviceIndex:              aws.Int32(0),
+			SubnetId:                 n.subnet,
+			Groups:                   []string{*n.group},
+			AssociatePublicIpAddress: new(true),
 		}},
 	}
 }

@@ -21,12 +21,27 @@ var imageFields = fields[*catalog.Image]{
 
 func imageView(i *catalog.Image) doc {
 	return doc{
-		"imageId": i.ID, "name": i.Name, "imageState": stateAvailable, "architecture": i.Architecture, "creationDate": i.Created,
-		"imageOwnerId": i.Owner, "imageOwnerAlias": i.OwnerAlias, "isPublic": true, "platformDetails": linuxProduct,
-		"rootDeviceName": i.RootDevice, "rootDeviceType": "ebs", "virtualizationType": "hvm",
+		"imageId":            i.ID,
+		"name":               i.Name,
+		"imageState":         stateAvailable,
+		"architecture":       i.Architecture,
+		"creationDate":       i.Created,
+		"imageOwnerId":       i.Owner,
+		"imageOwnerAlias":    i.OwnerAlias,
+		"isPublic":           true,
+		"platformDetails":    linuxProduct,
+		"rootDeviceName":     i.RootDevice,
+		"rootDeviceType":     "ebs",
+		"virtualizationType": "hvm",
 		"blockDeviceMapping": []doc{{
 			"deviceName": i.RootDevice,
-			"ebs":        doc{"snapshotId": rootSnapshot(i), "volumeSize": i.RootGiB, "volumeType": "gp3", "deleteOnTermination": true, "encrypted": false},
+			"ebs": doc{
+				"snapshotId":          rootSnapshot(i),
+				"volumeSize":          i.RootGiB,
+				"volumeType":          "gp3",
+				"deleteOnTermination": true,
+				"encrypted":           false,
+			},
 		}},
 	}
 }
@@ -72,7 +87,9 @@ func getParameters(r *request) (doc, error) {
 	found, invalid := []doc{}, []string{}
 	for _, name := range names {
 		if image := r.region.ImageAt(name); image != nil {
-			found = append(found, doc{"Name": name, "Type": "String", "DataType": "aws:ec2:image", "Value": image.ID, "Version": 1})
+			found = append(found, doc{
+				"Name": name, "Type": "String", "DataType": "aws:ec2:image", "Value": image.ID, "Version": 1,
+			})
 		} else {
 			invalid = append(invalid, name)
 		}

@@ -51,7 +51,12 @@ func (s *Sim) summarize(match func(resource) bool) []Resource {
 					continue
 				}
 				summary := Resource{
-					ID: m.ID, Kind: kindOfID(m.ID).name, Region: e.Region, Zone: m.Zone, State: m.State, Tags: cloneWritable(m.Tags),
+					ID:     m.ID,
+					Kind:   kindOfID(m.ID).name,
+					Region: e.Region,
+					Zone:   m.Zone,
+					State:  m.State,
+					Tags:   cloneWritable(m.Tags),
 				}
 				if i, ok := res.(*instance); ok {
 					summary.Type = i.Type

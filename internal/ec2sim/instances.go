@@ -55,20 +55,25 @@ type protection struct{ Termination, Stop bool }
 // spotRequest is the one-time request behind a spot instance.
 type spotRequest struct{ meta }
 
-var instanceListing = listing[*instance]{"InstanceId", "reservationSet", usualPages, fields[*instance]{
-	"instance-id":         idField[*instance],
-	"vpc-id":              vpcField[*instance],
-	"availability-zone":   zoneField[*instance],
-	"instance-state-name": stateField[*instance],
-	"subnet-id":           textField(func(i *instance) string { return i.Subnet }),
-	"client-token":        textField(func(i *instance) string { return i.ClientToken }),
-	"instance-type":       textField(func(i *instance) string { return i.Type }),
-	"instance-lifecycle":  textField(func(i *instance) string { return i.Purchase.Market }),
-	"image-id":            textField(func(i *instance) string { return i.Image }),
-	"key-name":            textField(func(i *instance) string { return i.Key }),
-	"reservation-id":      textField(func(i *instance) string { return i.Batch }),
-	"instance.group-id":   func(i *instance) []string { return i.Groups },
-}}
+var instanceListing = listing[*instance]{
+	idParam: "InstanceId",
+	set:     "reservationSet",
+	pages:   usualPages,
+	fields: fields[*instance]{
+		"instance-id":         idField[*instance],
+		"vpc-id":              vpcField[*instance],
+		"availability-zone":   zoneField[*instance],
+		"instance-state-name": stateField[*instance],
+		"subnet-id":           textField(func(i *instance) string { return i.Subnet }),
+		"client-token":        textField(func(i *instance) string { return i.ClientToken }),
+		"instance-type":       textField(func(i *instance) string { return i.Type }),
+		"instance-lifecycle":  textField(func(i *instance) string { return i.Purchase.Market }),
+		"image-id":            textField(func(i *instance) string { return i.Image }),
+		"key-name":            textField(func(i *instance) string { return i.Key }),
+		"reservation-id":      textField(func(i *instance) string { return i.Batch }),
+		"instance.group-id":   func(i *instance) []string { return i.Groups },
+	},
+}
 
 func (i *instance) pool() Pool { return Pool{Zone: i.Zone, Type: i.Type} }
 
@@ -77,24 +82,45 @@ func (i *instance) stateView() doc { return doc{"code": stateCodes[i.State], "na
 func (i *instance) view(r *request) doc {
 	image, cpu := r.region.Image(i.Image), catalog.Type(i.Type).VCPUInfo
 	d := doc{
-		"instanceId": i.ID, "instanceType": i.Type, "instanceState": i.stateView(), "launchTime": i.Launched,
-		"imageId": i.Image, "architecture": image.Architecture, "rootDeviceName": image.RootDevice, "rootDeviceType": "ebs",
-		"keyName": i.Key, "clientToken": i.ClientToken, "vpcId": i.VPC, "subnetId": i.Subnet, "groupSet": r.groupViews(i.Groups),
-		"instanceLifecycle": i.Purchase.Market, "spotInstanceRequestId": i.SpotRequest, "capacityReservationId": i.Reservation,
-		"placement":  doc{"availabilityZone": i.Zone, "availabilityZoneId": r.region.Zone(i.Zone).ID, "tenancy": "default"},
-		"cpuOptions": doc{"coreCount": cmp.Or(cpu.DefaultCores, cpu.DefaultVCPUs), "threadsPerCore": cmp.Or(cpu.DefaultThreadsPerCore, 1)},
+		"instanceId":            i.ID,
+		"instanceType":          i.Type,
+		"instanceState":         i.stateView(),
+		"launchTime":            i.Launched,
+		"imageId":               i.Image,
+		"architecture":          image.Architecture,
+		"rootDeviceName":        image.RootDevice,
+		"rootDeviceType":        "ebs",
+		"keyName":               i.Key,
+		"clientToken":           i.ClientToken,
+		"vpcId":                 i.VPC,
+		"subnetId":              i.Subnet,
+		"groupSet":              r.groupViews(i.Groups),
+		"instanceLifecycle":     i.Purchase.Market,
+		"spotInstanceRequestId": i.SpotRequest,
+		"capacityReservationId": i.Reservation,
+		"placement": doc{
+			"availabilityZone": i.Zone, "availabilityZoneId": r.region.Zone(i.Zone).ID, "tenancy": "default",
+		},
+		"cpuOptions": doc{
+			"coreCount":      cmp.Or(cpu.DefaultCores, cpu.DefaultVCPUs),
+			"threadsPerCore": cmp.Or(cpu.DefaultThreadsPerCore, 1),
+		},
 		"metadataOptions": doc{
 			"httpEndpoint": "enabled", "httpTokens": i.Metadata.Tokens,
 			"httpPutResponseHopLimit": i.Metadata.HopLimit, "instanceMetadataTags": i.Metadata.Tags,
 		},
-		"blockDeviceMapping": docs(r.volumesOf(i.ID), func(v *volume) doc { return doc{"deviceName": v.Device, "ebs": v.attachment()} }),
-		"tagSet":             i.Tags.view(),
+		"blockDeviceMapping": docs(r.volumesOf(i.ID), func(v *volume) doc {
+			return doc{"deviceName": v.Device, "ebs": v.attachment()}
+		}),
+		"tagSet": i.Tags.view(),
 	}
 	if i.Profile != "" {
 		d["iamInstanceProfile"] = doc{"arn": i.Profile}
 	}
 	if i.Reason != "" {
-		d["stateReason"] = doc{"code": i.Reason, "message": i.Reason + ": " + cmp.Or(reasonMessages[i.Reason], "Instance terminated")}
+		d["stateReason"] = doc{
+			"code": i.Reason, "message": i.Reason + ": " + cmp.Or(reasonMessages[i.Reason], "Instance terminated"),
+		}
 	}
 	return d.with(i.networkView(r))
 }

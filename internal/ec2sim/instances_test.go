@@ -47,13 +47,15 @@ func TestLifeOfAnInstance(t *testing.T) {
 		equal(t, start(), "ok")
 		equal(t, *passes("pending", "running").PublicIpAddress, "192.0.2.11")
 
-		equal(t, code(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{ids[0], "i-0"}})), "InvalidInstanceID.NotFound")
+		answer := code(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{ids[0], "i-0"}}))
+		equal(t, answer, "InvalidInstanceID.NotFound")
 		equal(t, a.instance(ids).State.Name, types.InstanceStateNameRunning)
 		must(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids}))
 		equal(t, passes("shutting-down", "terminated").VpcId, nil)
 		equal(t, a.sim.Instances(), nil)
 		time.Sleep(time.Hour)
-		equal(t, code(a.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: ids})), "InvalidInstanceID.NotFound")
+		answer = code(a.DescribeInstances(ctx, &ec2.DescribeInstancesInput{InstanceIds: ids}))
+		equal(t, answer, "InvalidInstanceID.NotFound")
 	})
 }
 
@@ -70,25 +72,41 @@ func TestRefusedLaunchesLeaveNothing(t *testing.T) {
 		change func(*input)
 		want   string
 	}{
-		"unknown type":    {func(in *input) { in.InstanceType = "m5.xlrge" }, "InvalidParameterValue"},
-		"architecture":    {func(in *input) { in.InstanceType = "g5g.xlarge" }, "InvalidParameterValue"},
-		"unknown image":   {func(in *input) { in.ImageId = new("ami-0") }, "InvalidAMIID.NotFound"},
-		"unknown key":     {func(in *input) { in.KeyName = new("k") }, "InvalidKeyPair.NotFound"},
-		"not offered":     {func(in *input) { in.InstanceType, in.NetworkInterfaces[0].SubnetId = "m5.large", local }, "Unsupported"},
-		"full":            {func(in *input) { in.InstanceType = "c5.large" }, "InsufficientInstanceCapacity"},
-		"quota":           {func(in *input) { *in.MinCount, *in.MaxCount = 2, 2 }, "VcpuLimitExceeded"},
-		"spot quota":      {func(in *input) { in.InstanceMarketOptions = spot }, "MaxSpotInstanceCountExceeded"},
-		"small subnet":    {func(in *input) { *in.MinCount, *in.MaxCount = 252, 252 }, "InsufficientFreeAddressesInSubnet"},
-		"groups twice":    {func(in *input) { in.SecurityGroupIds = []string{*n.group} }, "InvalidParameterCombination"},
-		"no subnet":       {func(in *input) { in.NetworkInterfaces = nil }, "VPCIdNotSpecified"},
-		"tags for spot":   {func(in *input) { in.TagSpecifications = tagged("k", "v", "spot-instances-request") }, "InvalidParameterValue"},
+		"unknown type":  {func(in *input) { in.InstanceType = "m5.xlrge" }, "InvalidParameterValue"},
+		"architecture":  {func(in *input) { in.InstanceType = "g5g.xlarge" }, "InvalidParameterValue"},
+		"unknown image": {func(in *input) { in.ImageId = new("ami-0") }, "InvalidAMIID.NotFound"},
+		"unknown key":   {func(in *input) { in.KeyName = new("k") }, "InvalidKeyPair.NotFound"},
+		"not offered": {
+			func(in *input) { in.InstanceType, in.NetworkInterfaces[0].SubnetId = "m5.large", local }, "Unsupported",
+		},
+		"full":       {func(in *input) { in.InstanceType = "c5.large" }, "InsufficientInstanceCapacity"},
+		"quota":      {func(in *input) { *in.MinCount, *in.MaxCount = 2, 2 }, "VcpuLimitExceeded"},
+		"spot quota": {func(in *input) { in.InstanceMarketOptions = spot }, "MaxSpotInstanceCountExceeded"},
+		"small subnet": {
+			func(in *input) { *in.MinCount, *in.MaxCount = 252, 252 }, "InsufficientFreeAddressesInSubnet",
+		},
+		"groups twice": {
+			func(in *input) { in.SecurityGroupIds = []string{*n.group} }, "InvalidParameterCombination",
+		},
+		"no subnet": {func(in *input) { in.NetworkInterfaces = nil }, "VPCIdNotSpecified"},
+		"tags for spot": {
+			func(in *input) { in.TagSpecifications = tagged("k", "v", "spot-instances-request") },
+			"InvalidParameterValue",
+		},
 		"plain user data": {func(in *input) { in.UserData = new("#cloud-config") }, "InvalidParameterValue"},
-		"long user data":  {func(in *input) { in.UserData = new(base64.StdEncoding.EncodeToString(make([]byte, 16385))) }, "InvalidParameterValue"},
+		"long user data": {
+			func(in *input) { in.UserData = new(base64.StdEncoding.EncodeToString(make([]byte, 16385))) },
+			"InvalidParameterValue",
+		},
 		"small root": {func(in *input) {
-			in.BlockDeviceMappings = []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{VolumeSize: aws.Int32(7)}}}
+			in.BlockDeviceMappings = []types.BlockDeviceMapping{
+				{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{VolumeSize: aws.Int32(7)}},
+			}
 		}, "InvalidBlockDeviceMapping"},
 		"foreign root snapshot": {func(in *input) {
-			in.BlockDeviceMappings = []types.BlockDeviceMapping{{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{SnapshotId: new("snap-1")}}}
+			in.BlockDeviceMappings = []types.BlockDeviceMapping{
+				{DeviceName: new("/dev/sda1"), Ebs: &types.EbsBlockDevice{SnapshotId: new("snap-1")}},
+			}
 		}, "InvalidBlockDeviceMapping"},
 		"credits": {func(in *input) {
 			in.CreditSpecification = &types.CreditSpecificationRequest{CpuCredits: new("standard")}
@@ -98,7 +116,9 @@ func TestRefusedLaunchesLeaveNothing(t *testing.T) {
 		}, "InvalidParameterCombination"},
 		"hibernating spot": {func(in *input) {
 			in.HibernationOptions = &types.HibernationOptionsRequest{Configured: new(true)}
-			in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: "spot", SpotOptions: &types.SpotMarketOptions{InstanceInterruptionBehavior: "terminate"}}
+			in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{
+				MarketType: "spot", SpotOptions: &types.SpotMarketOptions{InstanceInterruptionBehavior: "terminate"},
+			}
 		}, "InvalidParameterCombination"},
 		"metadata tag": {func(in *input) {
 			in.TagSpecifications = tagged("a/b", "v", "instance")
@@ -120,7 +140,8 @@ func TestEitherProtectionBarsTermination(t *testing.T) {
 		in := a.launch(a.network())
 		in.DisableApiStop, in.DisableApiTermination = &stopProtected, new(!stopProtected)
 		ids := a.run(in)
-		equal(t, code(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids})), "OperationNotPermitted")
+		answer := code(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: ids}))
+		equal(t, answer, "OperationNotPermitted")
 		equal(t, code(a.StopInstances(ctx, &ec2.StopInstancesInput{InstanceIds: ids})), wantStop)
 	}
 }
@@ -149,7 +170,10 @@ func TestAVolumeCanOutliveItsInstance(t *testing.T) {
 	in := a.launch(a.network())
 	in.TagSpecifications = tagged("env", "one", "volume")
 	in.BlockDeviceMappings = []types.BlockDeviceMapping{
-		{DeviceName: new("/dev/sdf"), Ebs: &types.EbsBlockDevice{VolumeSize: aws.Int32(500), DeleteOnTermination: new(false)}},
+		{
+			DeviceName: new("/dev/sdf"),
+			Ebs:        &types.EbsBlockDevice{VolumeSize: aws.Int32(500), DeleteOnTermination: new(false)},
+		},
 	}
 	ids := a.run(in)
 	kept := &ec2.DeleteVolumeInput{VolumeId: a.instance(ids).BlockDeviceMappings[1].Ebs.VolumeId}
@@ -188,7 +212,8 @@ func TestReservationsLaunchInAFullZone(t *testing.T) {
 	ids := a.run(in)
 	equal(t, []any{len(ids), *a.instance(ids).CapacityReservationId}, []any{2, open})
 	listed := must(a.DescribeCapacityReservations(ctx, nil)).CapacityReservations
-	equal(t, []any{*listed[0].AvailableInstanceCount, listed[1].ReservationType}, []any{int32(0), types.CapacityReservationTypeCapacityBlock})
+	equal(t, []any{*listed[0].AvailableInstanceCount, listed[1].ReservationType},
+		[]any{int32(0), types.CapacityReservationTypeCapacityBlock})
 
 	in.CapacityReservationSpecification = &types.CapacityReservationSpecification{
 		CapacityReservationTarget: &types.CapacityReservationTarget{CapacityReservationId: &block},
@@ -206,20 +231,34 @@ func TestLaunchTemplates(t *testing.T) {
 	image := in.ImageId
 	use := func(name string, data types.RequestLaunchTemplateData) *types.ResponseLaunchTemplateData {
 		data.ImageId = new("resolve:ssm:" + ubuntuPath)
-		must(a.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{LaunchTemplateName: &name, LaunchTemplateData: &data}))
-		in.LaunchTemplate, in.InstanceType, in.ImageId = &types.LaunchTemplateSpecification{LaunchTemplateName: &name}, "", nil
+		must(a.CreateLaunchTemplate(ctx, &ec2.CreateLaunchTemplateInput{
+			LaunchTemplateName: &name, LaunchTemplateData: &data,
+		}))
+		in.LaunchTemplate, in.InstanceType, in.ImageId = &types.LaunchTemplateSpecification{
+			LaunchTemplateName: &name,
+		}, "", nil
 		return must(a.DescribeLaunchTemplateVersions(ctx, &ec2.DescribeLaunchTemplateVersionsInput{
 			LaunchTemplateName: &name, Versions: []string{"$Latest"}, ResolveAlias: new(true),
 		})).LaunchTemplateVersions[0].LaunchTemplateData
 	}
 
 	data := use("base", types.RequestLaunchTemplateData{
-		InstanceType:        "c5.large",
-		NetworkInterfaces:   []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest{{Groups: []string{"sg-1"}}},
-		TagSpecifications:   []types.LaunchTemplateTagSpecificationRequest{{ResourceType: "instance", Tags: []types.Tag{{Key: new("a"), Value: new("1")}}}},
-		BlockDeviceMappings: []types.LaunchTemplateBlockDeviceMappingRequest{{DeviceName: new("/dev/sdf"), Ebs: &types.LaunchTemplateEbsBlockDeviceRequest{VolumeSize: aws.Int32(9)}}},
+		InstanceType: "c5.large",
+		NetworkInterfaces: []types.LaunchTemplateInstanceNetworkInterfaceSpecificationRequest{
+			{Groups: []string{"sg-1"}},
+		},
+		TagSpecifications: []types.LaunchTemplateTagSpecificationRequest{
+			{ResourceType: "instance", Tags: []types.Tag{{Key: new("a"), Value: new("1")}}},
+		},
+		BlockDeviceMappings: []types.LaunchTemplateBlockDeviceMappingRequest{
+			{DeviceName: new("/dev/sdf"), Ebs: &types.LaunchTemplateEbsBlockDeviceRequest{VolumeSize: aws.Int32(9)}},
+		},
 	})
-	equal(t, []any{data.ImageId, data.NetworkInterfaces[0].Groups, *data.TagSpecifications[0].Tags[0].Key, *data.BlockDeviceMappings[0].Ebs.VolumeSize},
+	equal(t,
+		[]any{
+			data.ImageId, data.NetworkInterfaces[0].Groups, *data.TagSpecifications[0].Tags[0].Key,
+			*data.BlockDeviceMappings[0].Ebs.VolumeSize,
+		},
 		[]any{image, []string{"sg-1"}, "a", int32(9)})
 	in.TagSpecifications = tagged("b", "2", "instance")
 	a.run(in)
@@ -228,13 +267,18 @@ func TestLaunchTemplates(t *testing.T) {
 	in.LaunchTemplate.Version = new("2")
 	equal(t, a.tryRun(in), "InvalidLaunchTemplateId.VersionNotFound")
 
-	data = use("groups", types.RequestLaunchTemplateData{InstanceType: "c5.large", SecurityGroupIds: []string{*n.group}})
+	data = use("groups", types.RequestLaunchTemplateData{
+		InstanceType: "c5.large", SecurityGroupIds: []string{*n.group},
+	})
 	equal(t, data.SecurityGroupIds, []string{*n.group})
 	equal(t, a.tryRun(in), "InvalidParameterCombination")
 
 	data = use("requirements", types.RequestLaunchTemplateData{InstanceRequirements: &types.InstanceRequirementsRequest{
-		VCpuCount: &types.VCpuCountRangeRequest{Min: aws.Int32(4)}, MemoryMiB: &types.MemoryMiBRequest{Min: aws.Int32(0)}, AllowedInstanceTypes: []string{"m5.*"},
+		VCpuCount:            &types.VCpuCountRangeRequest{Min: aws.Int32(4)},
+		MemoryMiB:            &types.MemoryMiBRequest{Min: aws.Int32(0)},
+		AllowedInstanceTypes: []string{"m5.*"},
 	}})
-	equal(t, []any{*data.InstanceRequirements.VCpuCount.Min, data.InstanceRequirements.AllowedInstanceTypes}, []any{int32(4), []string{"m5.*"}})
+	equal(t, []any{*data.InstanceRequirements.VCpuCount.Min, data.InstanceRequirements.AllowedInstanceTypes},
+		[]any{int32(4), []string{"m5.*"}})
 	equal(t, a.tryRun(in), "InvalidParameterCombination")
 }

@@ -18,18 +18,23 @@ type networkInterface struct {
 	Outlives    bool   // stays when its instance terminates
 }
 
-var networkInterfaceListing = listing[*networkInterface]{"NetworkInterfaceId", "networkInterfaceSet", usualPages, fields[*networkInterface]{
-	"network-interface-id":   idField[*networkInterface],
-	"vpc-id":                 vpcField[*networkInterface],
-	"status":                 stateField[*networkInterface],
-	"availability-zone":      zoneField[*networkInterface],
-	"subnet-id":              textField(func(n *networkInterface) string { return n.Subnet }),
-	"interface-type":         textField(func(n *networkInterface) string { return n.Type }),
-	"description":            textField(func(n *networkInterface) string { return n.Description }),
-	"attachment.instance-id": textField((*networkInterface).instanceID),
-	"requester-managed":      flagField((*networkInterface).managed),
-	"group-id":               func(n *networkInterface) []string { return n.Groups },
-}}
+var networkInterfaceListing = listing[*networkInterface]{
+	idParam: "NetworkInterfaceId",
+	set:     "networkInterfaceSet",
+	pages:   usualPages,
+	fields: fields[*networkInterface]{
+		"network-interface-id":   idField[*networkInterface],
+		"vpc-id":                 vpcField[*networkInterface],
+		"status":                 stateField[*networkInterface],
+		"availability-zone":      zoneField[*networkInterface],
+		"subnet-id":              textField(func(n *networkInterface) string { return n.Subnet }),
+		"interface-type":         textField(func(n *networkInterface) string { return n.Type }),
+		"description":            textField(func(n *networkInterface) string { return n.Description }),
+		"attachment.instance-id": textField((*networkInterface).instanceID),
+		"requester-managed":      flagField((*networkInterface).managed),
+		"group-id":               func(n *networkInterface) []string { return n.Groups },
+	},
+}
 
 func (n *networkInterface) managed() bool { return n.Type != plainInterface }
 

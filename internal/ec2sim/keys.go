@@ -14,11 +14,16 @@ type keyPair struct {
 	PublicKey   string
 }
 
-var keyPairListing = listing[*keyPair]{"KeyPairId", "keySet", pageLimits{}, fields[*keyPair]{
-	"key-pair-id": idField[*keyPair],
-	"key-name":    textField(func(k *keyPair) string { return k.Name }),
-	"fingerprint": textField(func(k *keyPair) string { return k.Fingerprint }),
-}}
+var keyPairListing = listing[*keyPair]{
+	idParam: "KeyPairId",
+	set:     "keySet",
+	pages:   pageLimits{},
+	fields: fields[*keyPair]{
+		"key-pair-id": idField[*keyPair],
+		"key-name":    textField(func(k *keyPair) string { return k.Name }),
+		"fingerprint": textField(func(k *keyPair) string { return k.Fingerprint }),
+	},
+}
 
 func (k *keyPair) view(r *request) doc {
 	d := doc{
@@ -61,7 +66,8 @@ func importKeyPair(r *request) (doc, error) {
 	if !ok {
 		return nil, refuse("InvalidKey.Format", "Key is not in valid OpenSSH public key format")
 	}
-	if k.Name = r.text("KeyName"); len(k.Name) > 255 {
+	k.Name = r.text("KeyName")
+	if len(k.Name) > 255 {
 		return nil, invalidValue("The key name is longer than 255 characters")
 	}
 	if _, taken := r.keyNamed(k.Name); taken {

@@ -75,7 +75,8 @@ func replayLaunch(r *request, p params) (doc, error) {
 	}
 	batch := where(r.estate, func(i *instance) bool { return slices.Contains(made, i.ID) })
 	if !slices.ContainsFunc(batch, func(i *instance) bool { return !i.ended() }) {
-		return nil, refuse("IdempotentInstanceTerminated", "The client token you have provided is associated with a terminated instance.")
+		return nil, refuse("IdempotentInstanceTerminated",
+			"The client token you have provided is associated with a terminated instance.")
 	}
 	return batchView(r, batch), nil
 }
@@ -103,11 +104,20 @@ func (l *launch) allocate(r *request, least, most int) ([]string, error) {
 func (l *launch) start(r *request, batchID, seat string) *instance {
 	zone := l.subnet.Zone
 	i := add(r, &instance{
-		meta:  meta{VPC: l.subnet.VPC, Zone: zone},
-		Batch: batchID, ClientToken: r.text("ClientToken"),
-		Type: l.instanceType.InstanceType, Image: l.image.ID, Key: l.key, Profile: l.profile,
-		Subnet: l.subnet.ID, Groups: l.groups, Public: l.public, Metadata: l.metadata, Purchase: l.purchase, Protection: l.protection,
-		Doomed: seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
+		meta:        meta{VPC: l.subnet.VPC, Zone: zone},
+		Batch:       batchID,
+		ClientToken: r.text("ClientToken"),
+		Type:        l.instanceType.InstanceType,
+		Image:       l.image.ID,
+		Key:         l.key,
+		Profile:     l.profile,
+		Subnet:      l.subnet.ID,
+		Groups:      l.groups,
+		Public:      l.public,
+		Metadata:    l.metadata,
+		Purchase:    l.purchase,
+		Protection:  l.protection,
+		Doomed:      seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
 	}, l.tags[kindFor[*instance]()])
 
 	nic := add(r, l.subnet.newInterface(r.estate, l.groups), l.tags[kindFor[*networkInterface]()])

@@ -21,7 +21,8 @@ func parseLaunch(r *request, p params) (*launch, error) {
 	l := &launch{}
 	// Each step may rely on the ones before it.
 	for _, read := range []func(*request, params) error{
-		l.readMachine, l.readAccess, l.readDisks, l.readPurchase, l.readTags, l.readMetadata, l.readNetwork, l.checkPlacement,
+		l.readMachine, l.readAccess, l.readDisks, l.readPurchase, l.readTags, l.readMetadata, l.readNetwork,
+		l.checkPlacement,
 	} {
 		if err := read(r, p); err != nil {
 			return nil, err
@@ -35,21 +36,25 @@ func (l *launch) readMachine(r *request, p params) (err error) {
 		return invalidCombination("RunInstances cannot use a launch template that specifies InstanceRequirements.")
 	}
 	name := cmp.Or(p.text("InstanceType"), "m1.small")
-	if l.instanceType = catalog.Type(name); l.instanceType == nil {
+	l.instanceType = catalog.Type(name)
+	if l.instanceType == nil {
 		return invalidValue("Invalid value '%s' for InstanceType.", name)
 	}
 	if err := p.require("ImageId"); err != nil {
 		return err
 	}
-	if l.image, err = r.findImage(p.text("ImageId")); err != nil {
+	l.image, err = r.findImage(p.text("ImageId"))
+	if err != nil {
 		return err
 	}
 	if !l.instanceType.Runs(l.image.Architecture) {
-		return invalidValue("The architecture '%s' of the specified instance type does not match the architecture '%s' of the specified AMI.",
+		return invalidValue("The architecture '%s' of the specified instance type does not match the architecture "+
+			"'%s' of the specified AMI.",
 			l.instanceType.ProcessorInfo.SupportedArchitectures[0], l.image.Architecture)
 	}
 	if p.has("CreditSpecification") && !l.instanceType.BurstablePerformanceSupported {
-		return refuse("InstanceCreditSpecification.NotSupported", "The %s instance type does not support T2 Unlimited.", name)
+		return refuse("InstanceCreditSpecification.NotSupported",
+			"The %s instance type does not support T2 Unlimited.", name)
 	}
 	l.protection = protection{Termination: p.flag("DisableApiTermination"), Stop: p.flag("DisableApiStop")}
 	return checkUserData(p.text("UserData"))
@@ -72,7 +77,8 @@ func (l *launch) readAccess(r *request, p params) error {
 	if name := p.text("IamInstanceProfile.Name"); name != "" {
 		l.profile = "arn:aws:iam::" + r.Account + ":instance-profile/" + name
 	}
-	if l.key = p.text("KeyName"); l.key == "" {
+	l.key = p.text("KeyName")
+	if l.key == "" {
 		return nil
 	}
 	return r.checkKeyName(l.key)
@@ -96,7 +102,8 @@ func (l *launch) readDisks(_ *request, p params) error {
 		device, ebs := mapping.text("DeviceName"), mapping.at("Ebs")
 		n := slices.IndexFunc(l.disks, func(d disk) bool { return d.Device == device })
 		if n < 0 {
-			n, l.disks = len(l.disks), append(l.disks, disk{Device: device, Type: "gp2"})
+			n = len(l.disks)
+			l.disks = append(l.disks, disk{Device: device, Type: "gp2"})
 		}
 		if snapshot := ebs.text("SnapshotId"); n == 0 && snapshot != "" && snapshot != rootSnapshot(l.image) {
 			return refuse("InvalidBlockDeviceMapping", "snapshotId cannot be modified on root device")
@@ -108,11 +115,13 @@ func (l *launch) readDisks(_ *request, p params) error {
 		d.Outlives = !ebs.flagOr("DeleteOnTermination", !d.Outlives)
 	}
 	if root := l.disks[0]; root.GiB < l.image.RootGiB {
-		return refuse("InvalidBlockDeviceMapping", "Volume of size %dGB is smaller than snapshot, expect size >= %dGB", root.GiB, l.image.RootGiB)
+		return refuse("InvalidBlockDeviceMapping",
+			"Volume of size %dGB is smaller than snapshot, expect size >= %dGB", root.GiB, l.image.RootGiB)
 	}
 	for _, d := range l.disks {
 		if d.GiB < 1 || d.GiB > maxVolumeGiB {
-			return refuse("InvalidBlockDeviceMapping", "The volume at %s must have a size from 1 to %d GiB", d.Device, maxVolumeGiB)
+			return refuse("InvalidBlockDeviceMapping",
+				"The volume at %s must have a size from 1 to %d GiB", d.Device, maxVolumeGiB)
 		}
 	}
 	return nil
@@ -129,10 +138,13 @@ func (l *launch) readPurchase(_ *request, p params) error {
 		return invalidValue("Invalid value '%s' for MarketType.", market)
 	case market == marketSpot && target != "":
 		return invalidCombination("Spot Instances cannot target a Capacity Reservation.")
-	case market == marketSpot && p.flag("HibernationOptions.Configured") && p.text("InstanceMarketOptions.SpotOptions.InstanceInterruptionBehavior") == "terminate":
-		return invalidCombination("A Spot Instance that is configured for hibernation cannot terminate on interruption.")
+	case market == marketSpot && p.flag("HibernationOptions.Configured") &&
+		p.text("InstanceMarketOptions.SpotOptions.InstanceInterruptionBehavior") == "terminate":
+		return invalidCombination(
+			"A Spot Instance that is configured for hibernation cannot terminate on interruption.")
 	case market == marketSpot && !l.instanceType.SoldAs(marketSpot):
-		return refuse("Unsupported", "The instance type %s is not supported for Spot Instances.", l.instanceType.InstanceType)
+		return refuse("Unsupported",
+			"The instance type %s is not supported for Spot Instances.", l.instanceType.InstanceType)
 	case market == marketBlock && target == "":
 		return invalidCombination("The market type capacity-block needs a target Capacity Reservation.")
 	}
@@ -163,7 +175,8 @@ func (l *launch) readMetadata(_ *request, p params) error {
 	}
 	for _, key := range l.tags[kindFor[*instance]()].keys() {
 		if !metadataTagKey.MatchString(key) || key == "." || key == ".." || key == "_index" {
-			return invalidValue("'%s' is not a valid tag key. Tag keys must match pattern ([0-9a-zA-Z\\-_+=,.@:]{1,255}), and must not be a reserved name ('.', '..', '_index')", key)
+			return invalidValue("'%s' is not a valid tag key. Tag keys must match pattern "+
+				"([0-9a-zA-Z\\-_+=,.@:]{1,255}), and must not be a reserved name ('.', '..', '_index')", key)
 		}
 	}
 	return nil
@@ -176,10 +189,12 @@ func (l *launch) readNetwork(r *request, p params) (err error) {
 		return refuse("Unsupported", "The simulator gives an instance only one network interface.")
 	case len(nics) == 1:
 		if p.has("SecurityGroupId") || p.has("SecurityGroup") {
-			return invalidCombination("Network interfaces and an instance-level security groups may not be specified on the same request")
+			return invalidCombination(
+				"Network interfaces and an instance-level security groups may not be specified on the same request")
 		}
 		if p.has("SubnetId") {
-			return invalidCombination("Network interfaces and an instance-level subnet ID may not be specified on the same request")
+			return invalidCombination(
+				"Network interfaces and an instance-level subnet ID may not be specified on the same request")
 		}
 		if !nics[0].has("DeviceIndex") || nics[0].number("DeviceIndex") != 0 {
 			return invalidValue("The primary network interface needs a device index of 0.")
@@ -195,7 +210,8 @@ func (l *launch) readNetwork(r *request, p params) (err error) {
 	if id == "" {
 		return refuse("VPCIdNotSpecified", "No default VPC for this user")
 	}
-	if l.subnet, err = find[*subnet](r, id); err != nil {
+	l.subnet, err = find[*subnet](r, id)
+	if err != nil {
 		return err
 	}
 	l.groups, err = r.groupsFor(l.subnet, groups)
@@ -208,10 +224,13 @@ func (l *launch) checkPlacement(r *request, p params) error {
 	}
 	zone := l.subnet.Zone
 	if asked := p.text("Placement.AvailabilityZone"); asked != "" && asked != zone {
-		return invalidValue("Value (%s) for parameter availabilityZone is invalid. Subnet '%s' is in the availability zone %s", asked, l.subnet.ID, zone)
+		return invalidValue(
+			"Value (%s) for parameter availabilityZone is invalid. Subnet '%s' is in the availability zone %s",
+			asked, l.subnet.ID, zone)
 	}
 	if !r.region.Zone(zone).Offers(l.instanceType) {
-		return refuse("Unsupported", "Your requested instance type (%s) is not supported in your requested Availability Zone (%s).",
+		return refuse("Unsupported",
+			"Your requested instance type (%s) is not supported in your requested Availability Zone (%s).",
 			l.instanceType.InstanceType, zone)
 	}
 	return nil

@@ -96,10 +96,13 @@ func changeStates(r *request, change func([]*instance) error) (doc, error) {
 func checkStates(instances []*instance, verb string, allowed ...string) error {
 	for _, i := range instances {
 		if i.Purchase.Market == marketSpot {
-			return refuse("UnsupportedOperation", "The Spot Instance '%s' can't be %s because it is associated with a one-time Spot Instance request.", i.ID, verb)
+			return refuse("UnsupportedOperation",
+				"The Spot Instance '%s' can't be %s because it is associated with a one-time Spot Instance request.",
+				i.ID, verb)
 		}
 		if !slices.Contains(allowed, i.State) {
-			return refuse("IncorrectInstanceState", "The instance '%s' is not in a state from which it can be %s.", i.ID, verb)
+			return refuse("IncorrectInstanceState",
+				"The instance '%s' is not in a state from which it can be %s.", i.ID, verb)
 		}
 	}
 	return nil
@@ -110,7 +113,8 @@ func protected(i *instance, verb string) error {
 	if i.Protection.Stop {
 		attribute = "disableApiStop"
 	}
-	return refuse("OperationNotPermitted", "The instance '%s' may not be %s. Modify its '%s' instance attribute and try again.", i.ID, verb, attribute)
+	return refuse("OperationNotPermitted",
+		"The instance '%s' may not be %s. Modify its '%s' instance attribute and try again.", i.ID, verb, attribute)
 }
 
 func terminateInstances(r *request) (doc, error) {

@@ -10,12 +10,17 @@ type natGateway struct {
 	FailureCode, FailureMessage string
 }
 
-var natGatewayListing = listing[*natGateway]{"NatGatewayId", "natGatewaySet", usualPages, fields[*natGateway]{
-	"nat-gateway-id": idField[*natGateway],
-	"vpc-id":         vpcField[*natGateway],
-	"state":          stateField[*natGateway],
-	"subnet-id":      textField(func(n *natGateway) string { return n.Subnet }),
-}}
+var natGatewayListing = listing[*natGateway]{
+	idParam: "NatGatewayId",
+	set:     "natGatewaySet",
+	pages:   usualPages,
+	fields: fields[*natGateway]{
+		"nat-gateway-id": idField[*natGateway],
+		"vpc-id":         vpcField[*natGateway],
+		"state":          stateField[*natGateway],
+		"subnet-id":      textField(func(n *natGateway) string { return n.Subnet }),
+	},
+}
 
 func (n *natGateway) view(r *request) doc {
 	addr := doc{"allocationId": n.Address, "isPrimary": true}
@@ -70,7 +75,8 @@ func buildNATGateway(r *request) (*natGateway, error) {
 	}
 	inZone := where(r.estate, func(n *natGateway) bool { return n.Zone == s.Zone && !n.ended() })
 	if r.exceeds(quotaNATGatewaysPerZone, len(inZone)+1) {
-		return nil, refuse("NatGatewayLimitExceeded", "The maximum number of NAT gateways in %s has been reached.", s.Zone)
+		return nil, refuse("NatGatewayLimitExceeded",
+			"The maximum number of NAT gateways in %s has been reached.", s.Zone)
 	}
 	n := &natGateway{meta: meta{VPC: s.VPC, Zone: s.Zone}, Subnet: s.ID, Address: a.ID}
 	if err := create(r, n); err != nil {
@@ -80,11 +86,14 @@ func buildNATGateway(r *request) (*natGateway, error) {
 
 	switch {
 	case !r.hasInternetGateway(s.VPC):
-		n.FailureCode, n.FailureMessage = "Gateway.NotAttached", "Network "+s.VPC+" has no Internet gateway attached"
+		n.FailureCode = "Gateway.NotAttached"
+		n.FailureMessage = "Network " + s.VPC + " has no Internet gateway attached"
 	case a.Association != "":
-		n.FailureCode, n.FailureMessage = "Resource.AlreadyAssociated", "Elastic IP address ["+a.ID+"] is already associated"
+		n.FailureCode = "Resource.AlreadyAssociated"
+		n.FailureMessage = "Elastic IP address [" + a.ID + "] is already associated"
 	case s.freeAddresses(r.estate) == 0:
-		n.FailureCode, n.FailureMessage = "InsufficientFreeAddressesInSubnet", "Subnet has insufficient free addresses to create this NAT gateway"
+		n.FailureCode = "InsufficientFreeAddressesInSubnet"
+		n.FailureMessage = "Subnet has insufficient free addresses to create this NAT gateway"
 	default:
 		nic := add(r, s.newInterface(r.estate, nil), nil)
 		nic.attach(n.ID, "nat_gateway", "Interface for NAT Gateway "+n.ID)

@@ -26,7 +26,9 @@ func TestDependenciesDecideTheOrderOfDeletion(t *testing.T) {
 				code(a.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: n.group})),
 				code(a.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: n.subnet})),
 				code(a.DeleteRouteTable(ctx, &ec2.DeleteRouteTableInput{RouteTableId: table})),
-				code(a.DetachInternetGateway(ctx, &ec2.DetachInternetGatewayInput{InternetGatewayId: n.gateway, VpcId: n.vpc})),
+				code(a.DetachInternetGateway(ctx, &ec2.DetachInternetGatewayInput{
+					InternetGatewayId: n.gateway, VpcId: n.vpc,
+				})),
 				code(a.DeleteInternetGateway(ctx, &ec2.DeleteInternetGatewayInput{InternetGatewayId: n.gateway})),
 				code(a.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: n.vpc})),
 			}
@@ -55,22 +57,36 @@ func TestRepeatedCalls(t *testing.T) {
 
 	calls := func() []string {
 		return []string{
-			code(a.CreateRoute(ctx, &ec2.CreateRouteInput{RouteTableId: table, DestinationCidrBlock: new("0.0.0.0/0"), GatewayId: n.gateway})),
+			code(a.CreateRoute(ctx, &ec2.CreateRouteInput{
+				RouteTableId: table, DestinationCidrBlock: new("0.0.0.0/0"), GatewayId: n.gateway,
+			})),
 			code(a.AssociateRouteTable(ctx, &ec2.AssociateRouteTableInput{RouteTableId: table, SubnetId: n.subnet})),
 			code(a.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: n.vpc, CidrBlock: new("10.0.1.0/24")})),
-			code(a.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{VpcId: n.vpc, GroupName: new("g"), Description: new("g")})),
-			code(a.ImportKeyPair(ctx, &ec2.ImportKeyPairInput{KeyName: new("k"), PublicKeyMaterial: []byte(publicKey)})),
+			code(a.CreateSecurityGroup(ctx, &ec2.CreateSecurityGroupInput{
+				VpcId: n.vpc, GroupName: new("g"), Description: new("g"),
+			})),
+			code(a.ImportKeyPair(ctx, &ec2.ImportKeyPairInput{
+				KeyName: new("k"), PublicKeyMaterial: []byte(publicKey),
+			})),
 		}
 	}
 	equal(t, calls(), slices.Repeat([]string{"ok"}, 5))
 	equal(t, calls(), []string{
-		"RouteAlreadyExists", "Resource.AlreadyAssociated", "InvalidSubnet.Conflict", "InvalidGroup.Duplicate", "InvalidKeyPair.Duplicate",
+		"RouteAlreadyExists", "Resource.AlreadyAssociated", "InvalidSubnet.Conflict", "InvalidGroup.Duplicate",
+		"InvalidKeyPair.Duplicate",
 	})
 
-	described := must(a.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: filter("route-table-id", *table)})).RouteTables[0]
+	described := must(a.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{
+		Filters: filter("route-table-id", *table),
+	})).RouteTables[0]
 	equal(t, described.Routes[1].GatewayId, n.gateway)
-	equal(t, code(a.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{AssociationId: described.Associations[0].RouteTableAssociationId})), "ok")
-	gateways := must(a.DescribeInternetGateways(ctx, &ec2.DescribeInternetGatewaysInput{Filters: filter("attachment.vpc-id", *n.vpc)}))
+	answer := code(a.DisassociateRouteTable(ctx, &ec2.DisassociateRouteTableInput{
+		AssociationId: described.Associations[0].RouteTableAssociationId,
+	}))
+	equal(t, answer, "ok")
+	gateways := must(a.DescribeInternetGateways(ctx, &ec2.DescribeInternetGatewaysInput{
+		Filters: filter("attachment.vpc-id", *n.vpc),
+	}))
 	equal(t, gateways.InternetGateways[0].Attachments[0].VpcId, n.vpc)
 	key := must(a.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{KeyNames: []string{"k"}})).KeyPairs[0]
 	equal(t, code(a.DeleteKeyPair(ctx, &ec2.DeleteKeyPairInput{KeyPairId: key.KeyPairId})), "ok")
@@ -81,11 +97,13 @@ func TestSubnets(t *testing.T) {
 	a := newAccount(ec2sim.Conditions{})
 	vpc := a.vpc()
 	for _, block := range []string{"10.1.0.0/24", "10.0.0.0/29", "10.0.0.0/15"} {
-		equal(t, code(a.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: &block})), "InvalidSubnet.Range")
+		answer := code(a.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: &block}))
+		equal(t, answer, "InvalidSubnet.Range")
 	}
 	must(a.CreateSubnet(ctx, &ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.0.0.0/28")}))
 	s := must(a.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: filter("vpc-id", *vpc)})).Subnets[0]
-	equal(t, []any{*s.AvailabilityZone, *s.AvailabilityZoneId, *s.AvailableIpAddressCount}, []any{"us-west-2d", "usw2-az4", int32(11)})
+	equal(t, []any{*s.AvailabilityZone, *s.AvailabilityZoneId, *s.AvailableIpAddressCount},
+		[]any{"us-west-2d", "usw2-az4", int32(11)})
 }
 
 func TestARuleInAnotherGroupBlocksDeletion(t *testing.T) {
@@ -94,7 +112,12 @@ func TestARuleInAnotherGroupBlocksDeletion(t *testing.T) {
 	ours, theirs := a.group(vpc, "ours"), a.group(vpc, "theirs")
 	rules := []types.IpPermission{
 		{IpProtocol: new("-1"), UserIdGroupPairs: []types.UserIdGroupPair{{GroupId: ours}}},
-		{IpProtocol: new("tcp"), FromPort: aws.Int32(22), ToPort: aws.Int32(22), IpRanges: []types.IpRange{{CidrIp: new("203.0.113.7/32"), Description: new("me")}}},
+		{
+			IpProtocol: new("tcp"),
+			FromPort:   aws.Int32(22),
+			ToPort:     aws.Int32(22),
+			IpRanges:   []types.IpRange{{CidrIp: new("203.0.113.7/32"), Description: new("me")}},
+		},
 	}
 	for _, id := range []*string{ours, theirs} {
 		in := &ec2.AuthorizeSecurityGroupIngressInput{GroupId: id, IpPermissions: rules}
@@ -103,12 +126,16 @@ func TestARuleInAnotherGroupBlocksDeletion(t *testing.T) {
 	}
 	equal(t, code(a.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: ours})), "DependencyViolation")
 
-	g := must(a.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{GroupIds: []string{*theirs}})).SecurityGroups[0]
+	g := must(a.DescribeSecurityGroups(ctx,
+		&ec2.DescribeSecurityGroupsInput{GroupIds: []string{*theirs}})).SecurityGroups[0]
 	equal(t, *g.IpPermissions[1].IpRanges[0].Description, "me")
 	revoke := &ec2.RevokeSecurityGroupIngressInput{GroupId: theirs, IpPermissions: g.IpPermissions}
 	must(a.RevokeSecurityGroupIngress(ctx, revoke))
 	equal(t, code(a.RevokeSecurityGroupIngress(ctx, revoke)), "InvalidPermission.NotFound")
-	equal(t, code(a.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{GroupId: theirs, IpPermissions: g.IpPermissionsEgress})), "ok")
+	answer := code(a.RevokeSecurityGroupEgress(ctx, &ec2.RevokeSecurityGroupEgressInput{
+		GroupId: theirs, IpPermissions: g.IpPermissionsEgress,
+	}))
+	equal(t, answer, "ok")
 	equal(t, code(a.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: ours})), "ok")
 }
 
@@ -118,10 +145,14 @@ func TestNATGateway(t *testing.T) {
 		address := must(a.AllocateAddress(ctx, nil)).AllocationId
 		equal(t, code(a.AllocateAddress(ctx, nil)), "AddressLimitExceeded")
 		create := func(subnet *string) *string {
-			return must(a.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{SubnetId: subnet, AllocationId: address})).NatGateway.NatGatewayId
+			return must(a.CreateNatGateway(ctx, &ec2.CreateNatGatewayInput{
+				SubnetId: subnet, AllocationId: address,
+			})).NatGateway.NatGatewayId
 		}
 		describe := func(id *string) types.NatGateway {
-			return must(a.DescribeNatGateways(ctx, &ec2.DescribeNatGatewaysInput{Filter: filter("nat-gateway-id", *id)})).NatGateways[0]
+			return must(a.DescribeNatGateways(ctx, &ec2.DescribeNatGatewaysInput{
+				Filter: filter("nat-gateway-id", *id),
+			})).NatGateways[0]
 		}
 		release := func() string { return code(a.ReleaseAddress(ctx, &ec2.ReleaseAddressInput{AllocationId: address})) }
 
@@ -130,7 +161,8 @@ func TestNATGateway(t *testing.T) {
 		time.Sleep(time.Minute)
 		equal(t, *describe(cutOff).FailureCode, "Gateway.NotAttached")
 		equal(t, describe(working).State, types.NatGatewayStateAvailable)
-		equal(t, describe(working).NatGatewayAddresses[0].PublicIp, must(a.DescribeAddresses(ctx, nil)).Addresses[0].PublicIp)
+		equal(t, describe(working).NatGatewayAddresses[0].PublicIp,
+			must(a.DescribeAddresses(ctx, nil)).Addresses[0].PublicIp)
 
 		must(a.DeleteNatGateway(ctx, &ec2.DeleteNatGatewayInput{NatGatewayId: working}))
 		equal(t, release(), "AuthFailure")
@@ -149,7 +181,8 @@ func TestOutsidersHoldASubnet(t *testing.T) {
 	a.sim.AddGuardDuty(*vpc)
 	inVPC := filter("vpc-id", *vpc)
 
-	nics := must(a.DescribeNetworkInterfaces(ctx, &ec2.DescribeNetworkInterfacesInput{Filters: inVPC})).NetworkInterfaces
+	nics := must(a.DescribeNetworkInterfaces(ctx,
+		&ec2.DescribeNetworkInterfacesInput{Filters: inVPC})).NetworkInterfaces
 	equal(t, *nics[0].Attachment.InstanceId, stranger)
 	equal(t, *nics[1].RequesterManaged, true)
 	must(a.TerminateInstances(ctx, &ec2.TerminateInstancesInput{InstanceIds: []string{stranger}}))
@@ -163,7 +196,8 @@ func TestOutsidersHoldASubnet(t *testing.T) {
 	must(a.DeleteSubnet(ctx, &ec2.DeleteSubnetInput{SubnetId: subnet}))
 	equal(t, code(a.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: vpc})), "DependencyViolation")
 	must(a.DeleteSecurityGroup(ctx, &ec2.DeleteSecurityGroupInput{GroupId: endpoint.Groups[0].GroupId}))
-	equal(t, *must(a.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: inVPC})).NetworkAcls[0].IsDefault, true)
+	equal(t, *must(a.DescribeNetworkAcls(ctx, &ec2.DescribeNetworkAclsInput{Filters: inVPC})).NetworkAcls[0].IsDefault,
+		true)
 	equal(t, code(a.DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: vpc})), "ok")
 }
 
@@ -176,7 +210,9 @@ func TestTagsAndFilters(t *testing.T) {
 	equal(t, create(tagged("team", strings.Repeat("x", 257), "vpc")), "InvalidParameterValue")
 	equal(t, create(tagged("team", "ml", "subnet")), "InvalidParameterValue")
 	equal(t, create(tagged("team", "<a/b> & [c]", "vpc")), "ok")
-	must(a.CreateTags(ctx, &ec2.CreateTagsInput{Resources: []string{*a.vpc()}, Tags: []types.Tag{{Key: new("team"), Value: new("")}}}))
+	must(a.CreateTags(ctx, &ec2.CreateTagsInput{
+		Resources: []string{*a.vpc()}, Tags: []types.Tag{{Key: new("team"), Value: new("")}},
+	}))
 	a.vpc()
 
 	values := func(filters []types.Filter) (found []string) {
@@ -188,8 +224,12 @@ func TestTagsAndFilters(t *testing.T) {
 	equal(t, values(filter("tag-key", "team")), []string{"<a/b> & [c]", ""})
 	equal(t, values(filter("tag:team", "nope", "<?/*[c]")), []string{"<a/b> & [c]"})
 	equal(t, values(filter("tag:team", `\*`)), nil)
-	equal(t, code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: filter("group-id", "x")})), "InvalidParameterValue")
-	equal(t, code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: filter("vpc-id", slices.Repeat([]string{"x"}, 201)...)})), "FilterLimitExceeded")
+	answer := code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: filter("group-id", "x")}))
+	equal(t, answer, "InvalidParameterValue")
+	answer = code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{
+		Filters: filter("vpc-id", slices.Repeat([]string{"x"}, 201)...),
+	}))
+	equal(t, answer, "FilterLimitExceeded")
 }
 
 func TestDeletingWhilePagingSkipsNothing(t *testing.T) {
@@ -199,7 +239,8 @@ func TestDeletingWhilePagingSkipsNothing(t *testing.T) {
 	}
 	equal(t, code(a.CreateVpc(ctx, newVPC)), "VpcLimitExceeded")
 	equal(t, code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{MaxResults: aws.Int32(4)})), "InvalidParameterValue")
-	equal(t, code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{MaxResults: aws.Int32(5), VpcIds: []string{"vpc-0"}})), "InvalidParameterCombination")
+	answer := code(a.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{MaxResults: aws.Int32(5), VpcIds: []string{"vpc-0"}}))
+	equal(t, answer, "InvalidParameterCombination")
 
 	var sizes []int
 	for pages := ec2.NewDescribeVpcsPaginator(a, nil); pages.HasMorePages(); {

@@ -43,8 +43,11 @@ func (s *Sim) AddStranger(subnetID string) (instanceID string) {
 func (s *Sim) AddGuardDuty(vpcID string) {
 	actOn(s, vpcID, func(r *request, v *vpc) {
 		managed := tags{"GuardDutyManaged": "true"}
-		group := add(r, newSecurityGroup(v.ID, "GuardDutyManagedSecurityGroup-"+v.ID, "Associated with VPC-"+v.ID), managed)
-		group.Rules = append(group.Rules, rule{Direction: ingress, Protocol: "tcp", From: 443, To: 443, Peer: v.CIDR.String()})
+		group := newSecurityGroup(v.ID, "GuardDutyManagedSecurityGroup-"+v.ID, "Associated with VPC-"+v.ID)
+		add(r, group, managed)
+		group.Rules = append(group.Rules, rule{
+			Direction: ingress, Protocol: "tcp", From: 443, To: 443, Peer: v.CIDR.String(),
+		})
 		endpoint := add(r, &vpcEndpoint{
 			meta:    meta{VPC: v.ID, State: stateAvailable},
 			Service: "com.amazonaws." + r.Region + ".guardduty-data",

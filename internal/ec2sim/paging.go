@@ -18,14 +18,17 @@ func paginate[T any](r *request, limits pageLimits, items []T) (page []T, next s
 
 // paginateBy pages through items whose positions rise. A token holds a position
 // and not an index, so a deletion between two pages makes nothing else go missing.
-func paginateBy[T any](r *request, limits pageLimits, items []T, position func(i int) int) (page []T, next string, err error) {
+func paginateBy[T any](
+	r *request, limits pageLimits, items []T, position func(i int) int,
+) (page []T, next string, err error) {
 	if limits == (pageLimits{}) {
 		return items, "", nil
 	}
 	size := r.numberOr("MaxResults", limits.most)
 	if size < limits.least || size > limits.most {
-		return nil, "", invalidValue("Value ( %d ) for parameter maxResults is invalid. Expecting a value from %d to %d.",
-			size, limits.least, limits.most)
+		return nil, "",
+			invalidValue("Value ( %d ) for parameter maxResults is invalid. Expecting a value from %d to %d.",
+				size, limits.least, limits.most)
 	}
 	if r.conditions.PageSize > 0 {
 		size = min(size, r.conditions.PageSize)
@@ -47,7 +50,9 @@ func paginateBy[T any](r *request, limits pageLimits, items []T, position func(i
 }
 
 // listPage is the whole reply of an action that filters and pages a fixed list.
-func listPage[T any](r *request, set string, limits pageLimits, known fields[T], items []T, view func(T) doc) (doc, error) {
+func listPage[T any](
+	r *request, set string, limits pageLimits, known fields[T], items []T, view func(T) doc,
+) (doc, error) {
 	items, err := known.filter(r, items)
 	if err != nil {
 		return nil, err
@@ -78,7 +83,8 @@ func (l listing[T]) describe(r *request) (doc, error) {
 func (l listing[T]) page(r *request) (page []T, next string, err error) {
 	if ids := r.texts(l.idParam); len(ids) > 0 {
 		if r.has("MaxResults") {
-			return nil, "", invalidCombination("The parameter %s cannot be used with the parameter maxResults", l.idParam)
+			return nil, "",
+				invalidCombination("The parameter %s cannot be used with the parameter maxResults", l.idParam)
 		}
 		named, err := findAll[T](r, ids)
 		if err != nil {

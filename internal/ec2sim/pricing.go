@@ -31,7 +31,8 @@ type product struct {
 
 func getProducts(r *request) (doc, error) {
 	if !slices.Contains(pricingRegions, r.region.Name) {
-		return nil, refuse("UnknownEndpoint", "The Price List API has no endpoint in %s, only in %s.", r.region.Name, strings.Join(pricingRegions, ", "))
+		return nil, refuse("UnknownEndpoint",
+			"The Price List API has no endpoint in %s, only in %s.", r.region.Name, strings.Join(pricingRegions, ", "))
 	}
 	if r.text("ServiceCode") != commonAttributes["servicecode"] {
 		return nil, refuse("InvalidParameterException", "Input parameters are invalid. Invalid ServiceCode.")

@@ -45,7 +45,8 @@ func decodeCall(req *http.Request) (Call, error) {
 		}
 		return call, nil
 	}
-	if call.Params, err = url.ParseQuery(string(body)); err != nil {
+	call.Params, err = url.ParseQuery(string(body))
+	if err != nil {
 		return Call{}, err
 	}
 	call.Action = call.Params.Get("Action")
@@ -103,7 +104,9 @@ func encodeResult(call Call, result doc, id string) response {
 	case serviceEC2:
 		return xmlResponse(http.StatusOK, id, root, result.with(doc{"requestId": id}))
 	case serviceSTS:
-		return xmlResponse(http.StatusOK, id, root, doc{call.Action + "Result": result, "ResponseMetadata": doc{"RequestId": id}})
+		return xmlResponse(http.StatusOK, id, root, doc{
+			call.Action + "Result": result, "ResponseMetadata": doc{"RequestId": id},
+		})
 	}
 	return jsonResponse(http.StatusOK, id, result)
 }

@@ -54,7 +54,8 @@ var vCPUClasses = []struct {
 // vCPUQuota returns the code of the quota that an instance counts against, or "" for none.
 func vCPUQuota(instanceType, market string) string {
 	for _, class := range vCPUClasses {
-		if !slices.ContainsFunc(class.prefixes, func(prefix string) bool { return strings.HasPrefix(instanceType, prefix) }) {
+		starts := func(prefix string) bool { return strings.HasPrefix(instanceType, prefix) }
+		if !slices.ContainsFunc(class.prefixes, starts) {
 			continue
 		}
 		switch market {
@@ -95,7 +96,8 @@ func (r *request) vCPUQuotaError(code, market string) error {
 		return refuse("MaxSpotInstanceCountExceeded", "Max spot instance count exceeded")
 	}
 	return refuse("VcpuLimitExceeded",
-		"You have requested more vCPU capacity than your current vCPU limit of %g allows for the instance bucket that the specified instance type belongs to.",
+		"You have requested more vCPU capacity than your current vCPU limit of %g allows for the instance bucket "+
+			"that the specified instance type belongs to.",
 		r.limit(code))
 }
 
@@ -103,9 +105,15 @@ func getServiceQuota(r *request) (doc, error) {
 	service, code := r.text("ServiceCode"), r.text("QuotaCode")
 	q := quotaByCode(code)
 	if code == "" || q == (quota{}) || q.service != service {
-		return nil, refuse("NoSuchResourceException", "The request failed because the specified service quota does not exist.")
+		return nil, refuse("NoSuchResourceException",
+			"The request failed because the specified service quota does not exist.")
 	}
 	return doc{"Quota": doc{
-		"ServiceCode": service, "QuotaCode": code, "QuotaName": q.name, "Value": r.limit(code), "Unit": "None", "Adjustable": true,
+		"ServiceCode": service,
+		"QuotaCode":   code,
+		"QuotaName":   q.name,
+		"Value":       r.limit(code),
+		"Unit":        "None",
+		"Adjustable":  true,
 	}}, nil
 }

@@ -21,7 +21,8 @@ func getInstanceTypesFromInstanceRequirements(r *request) (doc, error) {
 // typesMeeting selects by p's architectures, virtualization types and instance
 // requirements. It ignores price protection and baseline performance.
 func typesMeeting(p params, types []instanceType) ([]instanceType, error) {
-	if err := p.require("ArchitectureType", "InstanceRequirements.VCpuCount.Min", "InstanceRequirements.MemoryMiB.Min"); err != nil {
+	err := p.require("ArchitectureType", "InstanceRequirements.VCpuCount.Min", "InstanceRequirements.MemoryMiB.Min")
+	if err != nil {
 		return nil, err
 	}
 	q := requirements{p.at("InstanceRequirements")}
@@ -35,9 +36,10 @@ func typesMeeting(p params, types []instanceType) ([]instanceType, error) {
 	}
 	architectures, virtualizations := p.texts("ArchitectureType"), p.texts("VirtualizationType")
 	allowed, excluded := q.texts("AllowedInstanceType"), q.texts("ExcludedInstanceType")
+	wanted := func(virtualization string) bool { return allows(virtualizations, virtualization) }
 	return keep(types, func(t instanceType) bool {
 		return slices.ContainsFunc(architectures, t.Runs) &&
-			slices.ContainsFunc(t.SupportedVirtualizationTypes, func(v string) bool { return allows(virtualizations, v) }) &&
+			slices.ContainsFunc(t.SupportedVirtualizationTypes, wanted) &&
 			(len(allowed) == 0 || matchesAny(allowed, t.InstanceType)) && !matchesAny(excluded, t.InstanceType) &&
 			q.fitsCompute(t) && q.fitsAccelerators(t) && q.fitsStorage(t) && q.fitsNetwork(t)
 	}), nil
@@ -88,14 +90,17 @@ func (q requirements) fitsCompute(t instanceType) bool {
 	}
 	return q.within("VCpuCount", vCPUs) && q.within("MemoryMiB", mib) && q.within("MemoryGiBPerVCpu", mib/1024/vCPUs) &&
 		q.lists("CpuManufacturer", t.ProcessorInfo.Manufacturer) && q.lists("InstanceGeneration", generation) &&
-		q.admits("BareMetal", false, t.BareMetal) && q.admits("BurstablePerformance", false, t.BurstablePerformanceSupported) &&
+		q.admits("BareMetal", false, t.BareMetal) &&
+		q.admits("BurstablePerformance", false, t.BurstablePerformanceSupported) &&
 		(t.HibernationSupported || !q.flag("RequireHibernateSupport"))
 }
 
 func (q requirements) fitsAccelerators(t instanceType) bool {
 	a := t.Accelerator()
-	return q.within("AcceleratorCount", float64(a.Count)) && q.within("AcceleratorTotalMemoryMiB", float64(a.Count*a.MemoryMiB)) &&
-		q.lists("AcceleratorType", a.Kind) && q.lists("AcceleratorManufacturer", a.Manufacturer) && q.lists("AcceleratorName", a.Name)
+	return q.within("AcceleratorCount", float64(a.Count)) &&
+		q.within("AcceleratorTotalMemoryMiB", float64(a.Count*a.MemoryMiB)) &&
+		q.lists("AcceleratorType", a.Kind) && q.lists("AcceleratorManufacturer", a.Manufacturer) &&
+		q.lists("AcceleratorName", a.Name)
 }
 
 func (q requirements) fitsStorage(t instanceType) bool {
@@ -118,6 +123,7 @@ func (q requirements) fitsNetwork(t instanceType) bool {
 	for _, card := range t.NetworkInfo.NetworkCards {
 		gbps += card.BaselineBandwidthInGbps
 	}
-	return q.within("NetworkBandwidthGbps", gbps) && q.within("NetworkInterfaceCount", float64(t.NetworkInfo.MaximumNetworkInterfaces)) &&
+	return q.within("NetworkBandwidthGbps", gbps) &&
+		q.within("NetworkInterfaceCount", float64(t.NetworkInfo.MaximumNetworkInterfaces)) &&
 		(t.NetworkInfo.EncryptionInTransitSupported || !q.flag("RequireEncryptionInTransit"))
 }

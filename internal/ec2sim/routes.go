@@ -22,14 +22,19 @@ type route struct {
 // association has no subnet if it makes its table the main one.
 type association struct{ ID, Subnet string }
 
-var routeTableListing = listing[*routeTable]{"RouteTableId", "routeTableSet", pageLimits{5, 100}, fields[*routeTable]{
-	"route-table-id":   idField[*routeTable],
-	"vpc-id":           vpcField[*routeTable],
-	"association.main": func(t *routeTable) []string { return pluck(t.Associations, association.mainFlag) },
-	"association.subnet-id": func(t *routeTable) []string {
-		return pluck(t.Associations, func(a association) string { return a.Subnet })
+var routeTableListing = listing[*routeTable]{
+	idParam: "RouteTableId",
+	set:     "routeTableSet",
+	pages:   pageLimits{5, 100},
+	fields: fields[*routeTable]{
+		"route-table-id":   idField[*routeTable],
+		"vpc-id":           vpcField[*routeTable],
+		"association.main": func(t *routeTable) []string { return pluck(t.Associations, association.mainFlag) },
+		"association.subnet-id": func(t *routeTable) []string {
+			return pluck(t.Associations, func(a association) string { return a.Subnet })
+		},
 	},
-}}
+}
 
 func newRouteTable(v *vpc) *routeTable {
 	return &routeTable{meta: meta{VPC: v.ID}, Routes: []route{{v.CIDR, localTarget}}}
@@ -145,7 +150,8 @@ func deleteRoute(r *request) (doc, error) {
 	}
 	i := t.routeTo(destination)
 	if i < 0 {
-		return nil, refuse("InvalidRoute.NotFound", "no route with destination-cidr-block %s in route table %s", destination, t.ID)
+		return nil, refuse("InvalidRoute.NotFound",
+			"no route with destination-cidr-block %s in route table %s", destination, t.ID)
 	}
 	if t.Routes[i].Target == localTarget {
 		return nil, invalidValue("cannot remove local route %s in route table %s", destination, t.ID)
@@ -177,7 +183,8 @@ func associateRouteTable(r *request) (doc, error) {
 		return nil, differentNetworks("route table "+t.ID, "subnet "+s.ID)
 	}
 	if other, _ := r.associationWhere(func(a association) bool { return a.Subnet == s.ID }); other != nil {
-		return nil, refuse("Resource.AlreadyAssociated", "the specified association for route table %s conflicts with an existing association", t.ID)
+		return nil, refuse("Resource.AlreadyAssociated",
+			"the specified association for route table %s conflicts with an existing association", t.ID)
 	}
 	id := r.newID("rtbassoc")
 	t.Associations = append(t.Associations, association{id, s.ID})

@@ -28,7 +28,8 @@ type rule struct {
 }
 
 func (rl rule) samePorts(other rule) bool {
-	return rl.Direction == other.Direction && rl.Protocol == other.Protocol && rl.From == other.From && rl.To == other.To
+	return rl.Direction == other.Direction && rl.Protocol == other.Protocol && rl.From == other.From &&
+		rl.To == other.To
 }
 
 // same ignores descriptions, as EC2 does.
@@ -136,7 +137,8 @@ func (d direction) authorize(r *request) (doc, error) {
 			return nil, invalidValue("The same permission must not appear multiple times")
 		}
 		if slices.ContainsFunc(g.Rules, rl.same) {
-			return nil, refuse("InvalidPermission.Duplicate", "the specified rule \"peer: %s, %s, ALLOW\" already exists", rl.Peer, rl.Protocol)
+			return nil, refuse("InvalidPermission.Duplicate",
+				"the specified rule \"peer: %s, %s, ALLOW\" already exists", rl.Peer, rl.Protocol)
 		}
 		if rl.peerIsGroup() {
 			peer, err := find[*securityGroup](r, rl.Peer)
@@ -144,12 +146,14 @@ func (d direction) authorize(r *request) (doc, error) {
 				return nil, err
 			}
 			if peer.VPC != g.VPC {
-				return nil, refuse("InvalidGroup.NotFound", "You have specified two resources that belong to different networks.")
+				return nil, refuse("InvalidGroup.NotFound",
+					"You have specified two resources that belong to different networks.")
 			}
 		}
 	}
 	if len(d.rules(g))+len(rules) > maxRules {
-		return nil, refuse("RulesPerSecurityGroupLimitExceeded", "The maximum number of rules per security group has been reached.")
+		return nil, refuse("RulesPerSecurityGroupLimitExceeded",
+			"The maximum number of rules per security group has been reached.")
 	}
 	g.Rules = append(g.Rules, rules...)
 	return done(), nil
@@ -162,7 +166,8 @@ func (d direction) revoke(r *request) (doc, error) {
 	}
 	for _, rl := range rules {
 		if !slices.ContainsFunc(g.Rules, rl.same) {
-			return nil, refuse("InvalidPermission.NotFound", "The specified rule does not exist in this security group.")
+			return nil, refuse("InvalidPermission.NotFound",
+				"The specified rule does not exist in this security group.")
 		}
 	}
 	g.Rules = slices.DeleteFunc(g.Rules, func(rl rule) bool { return slices.ContainsFunc(rules, rl.same) })

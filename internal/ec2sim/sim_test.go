@@ -50,7 +50,8 @@ func TestFaults(t *testing.T) {
 			equal(t, len(a.sim.Leftovers()), tc.made)
 			call := a.sim.Calls()[0]
 			call.Params = nil
-			equal(t, call, ec2sim.Call{Service: "ec2", Region: "us-west-2", Action: "CreateVpc", Write: true, Outcome: tc.outcome})
+			equal(t, call,
+				ec2sim.Call{Service: "ec2", Region: "us-west-2", Action: "CreateVpc", Write: true, Outcome: tc.outcome})
 		})
 	}
 }
@@ -101,16 +102,30 @@ func TestAccess(t *testing.T) {
 		region     string
 		want       []string // from EC2, SSM and STS
 	}{
-		"allowed":       {ec2sim.Conditions{}, "eu-west-1", []string{"DryRunOperation", "ok", "ok"}},
-		"expired":       {ec2sim.Conditions{Expired: true}, "eu-west-1", []string{"RequestExpired", "ExpiredTokenException", "ExpiredToken"}},
-		"not opted in":  {ec2sim.Conditions{}, "af-south-1", []string{"AuthFailure", "UnrecognizedClientException", "InvalidClientTokenId"}},
-		"denied action": {ec2sim.Conditions{Denied: []string{"DeleteVpc", "ssm:GetParameters"}}, "eu-west-1", []string{"UnauthorizedOperation", "AccessDeniedException", "ok"}},
-		"denied region": {ec2sim.Conditions{DeniedRegions: []string{"eu-west-1"}}, "eu-west-1", []string{"UnauthorizedOperation", "AccessDeniedException", "ok"}},
+		"allowed": {ec2sim.Conditions{}, "eu-west-1", []string{"DryRunOperation", "ok", "ok"}},
+		"expired": {
+			ec2sim.Conditions{Expired: true}, "eu-west-1",
+			[]string{"RequestExpired", "ExpiredTokenException", "ExpiredToken"},
+		},
+		"not opted in": {
+			ec2sim.Conditions{}, "af-south-1",
+			[]string{"AuthFailure", "UnrecognizedClientException", "InvalidClientTokenId"},
+		},
+		"denied action": {
+			ec2sim.Conditions{Denied: []string{"DeleteVpc", "ssm:GetParameters"}}, "eu-west-1",
+			[]string{"UnauthorizedOperation", "AccessDeniedException", "ok"},
+		},
+		"denied region": {
+			ec2sim.Conditions{DeniedRegions: []string{"eu-west-1"}}, "eu-west-1",
+			[]string{"UnauthorizedOperation", "AccessDeniedException", "ok"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			cfg := config(ec2sim.New(tc.conditions), tc.region)
 			equal(t, []string{
-				code(ec2.NewFromConfig(cfg).DeleteVpc(ctx, &ec2.DeleteVpcInput{VpcId: new("vpc-0"), DryRun: new(true)})),
+				code(ec2.NewFromConfig(cfg).DeleteVpc(ctx, &ec2.DeleteVpcInput{
+					VpcId: new("vpc-0"), DryRun: new(true),
+				})),
 				code(ssm.NewFromConfig(cfg).GetParameters(ctx, &ssm.GetParametersInput{Names: []string{ubuntuPath}})),
 				code(sts.NewFromConfig(cfg).GetCallerIdentity(ctx, nil)),
 			}, tc.want)

@@ -47,9 +47,12 @@ func describeSpotPriceHistory(r *request) (doc, error) {
 	}
 	return listPage(r, "spotPriceHistorySet", pageLimits{1, 1000}, spotMarketFields, markets, func(m spotMarket) doc {
 		return doc{
-			"instanceType": m.instanceType.InstanceType, "availabilityZone": m.zone.Name, "availabilityZoneId": m.zone.ID,
+			"instanceType":       m.instanceType.InstanceType,
+			"availabilityZone":   m.zone.Name,
+			"availabilityZoneId": m.zone.ID,
 			"spotPrice":          strconv.FormatFloat(r.region.SpotPrice(m.instanceType, m.zone), 'f', 6, 64),
-			"productDescription": linuxProduct, "timestamp": r.now.Truncate(time.Hour),
+			"productDescription": linuxProduct,
+			"timestamp":          r.now.Truncate(time.Hour),
 		}
 	})
 }
@@ -73,7 +76,10 @@ func getSpotPlacementScores(r *request) (doc, error) {
 	}
 
 	var scores []placementScore
-	for _, region := range keep(catalog.Regions(), func(region *catalog.Region) bool { return allows(regions, region.Name) }) {
+	for _, region := range catalog.Regions() {
+		if !allows(regions, region.Name) {
+			continue
+		}
 		var zones []placementScore
 		for _, z := range region.StandardZones() {
 			if offered := keep(types, z.Offers); len(offered) > 0 {
@@ -86,7 +92,8 @@ func getSpotPlacementScores(r *request) (doc, error) {
 		scores = append(scores, zones...)
 	}
 	slices.SortStableFunc(scores, bestFirst)
-	return listPage(r, "spotPlacementScoreSet", pageLimits{10, 1000}, nil, scores[:min(len(scores), maxScores)], func(s placementScore) doc {
+	best := scores[:min(len(scores), maxScores)]
+	return listPage(r, "spotPlacementScoreSet", pageLimits{10, 1000}, nil, best, func(s placementScore) doc {
 		return doc{"region": s.region, "availabilityZoneId": s.zoneID, "score": s.score}
 	})
 }

@@ -20,14 +20,19 @@ type subnet struct {
 	CIDR netip.Prefix
 }
 
-var subnetListing = listing[*subnet]{"SubnetId", "subnetSet", usualPages, fields[*subnet]{
-	"subnet-id":         idField[*subnet],
-	"vpc-id":            vpcField[*subnet],
-	"state":             stateField[*subnet],
-	"availability-zone": zoneField[*subnet],
-	"cidr-block":        textField(func(s *subnet) string { return s.CIDR.String() }),
-	"default-for-az":    fixedField[*subnet]("false"),
-}}
+var subnetListing = listing[*subnet]{
+	idParam: "SubnetId",
+	set:     "subnetSet",
+	pages:   usualPages,
+	fields: fields[*subnet]{
+		"subnet-id":         idField[*subnet],
+		"vpc-id":            vpcField[*subnet],
+		"state":             stateField[*subnet],
+		"availability-zone": zoneField[*subnet],
+		"cidr-block":        textField(func(s *subnet) string { return s.CIDR.String() }),
+		"default-for-az":    fixedField[*subnet]("false"),
+	},
+}
 
 func (s *subnet) view(r *request) doc {
 	return doc{
@@ -48,7 +53,8 @@ func (s *subnet) freeAddresses(e *estate) int {
 
 func (s *subnet) checkRoom(e *estate, addresses int) error {
 	if s.freeAddresses(e) < addresses {
-		return refuse("InsufficientFreeAddressesInSubnet", "There are not enough free addresses in subnet '%s' to satisfy the request.", s.ID)
+		return refuse("InsufficientFreeAddressesInSubnet",
+			"There are not enough free addresses in subnet '%s' to satisfy the request.", s.ID)
 	}
 	return nil
 }
@@ -108,7 +114,8 @@ func (r *request) subnetZone() (*catalog.Zone, error) {
 	if zone := r.region.Zone(cmp.Or(name, id)); zone != nil && (zone.Name == name || zone.ID == id) {
 		return zone, nil
 	}
-	return nil, invalidValue("Value (%s) for parameter availabilityZone is invalid. Subnets can currently only be created in the following availability zones: %s.",
+	return nil, invalidValue("Value (%s) for parameter availabilityZone is invalid. "+
+		"Subnets can currently only be created in the following availability zones: %s.",
 		cmp.Or(name, id), strings.Join(pluck(standard, func(z *catalog.Zone) string { return z.Name }), ", "))
 }
 

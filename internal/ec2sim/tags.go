@@ -74,7 +74,8 @@ func parseTagSpecifications(specifications []params, created ...*kind) (map[*kin
 		if len(given) == 0 {
 			return nil, invalidValue("Tag specification must have at least one tag")
 		}
-		if byKind[created[i]], err = byKind[created[i]].plus(given); err != nil {
+		byKind[created[i]], err = byKind[created[i]].plus(given)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -110,7 +111,8 @@ func createTags(r *request) (doc, error) {
 		if !ok || !r.sees(res) {
 			return nil, k.notFound(id)
 		}
-		if updated[res.base()], err = res.base().Tags.plus(given); err != nil {
+		updated[res.base()], err = res.base().Tags.plus(given)
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -21,7 +21,8 @@ type launchTemplate struct {
 func (r *request) findTemplate(reference params) (*launchTemplate, error) {
 	id, name := reference.text("LaunchTemplateId"), reference.text("LaunchTemplateName")
 	if (id == "") == (name == "") {
-		return nil, invalidCombination("Either a launch template ID or a launch template name must be specified, but not both.")
+		return nil, invalidCombination(
+			"Either a launch template ID or a launch template name must be specified, but not both.")
 	}
 	if id != "" {
 		return find[*launchTemplate](r, id)
@@ -29,7 +30,8 @@ func (r *request) findTemplate(reference params) (*launchTemplate, error) {
 	if t, ok := first(r.estate, func(t *launchTemplate) bool { return t.Name == name && r.sees(t) }); ok {
 		return t, nil
 	}
-	return nil, refuse("InvalidLaunchTemplateName.NotFoundException", "The specified launch template, with template name %s, does not exist.", name)
+	return nil, refuse("InvalidLaunchTemplateName.NotFoundException",
+		"The specified launch template, with template name %s, does not exist.", name)
 }
 
 // resolve returns the number of a version given as a number, $Latest, $Default or nothing.
@@ -43,7 +45,8 @@ func (t *launchTemplate) resolve(version string) (int, error) {
 	if n, err := strconv.Atoi(version); err == nil && n >= 1 && n <= len(t.Versions) {
 		return n, nil
 	}
-	return 0, refuse("InvalidLaunchTemplateId.VersionNotFound", "Could not find launch template version %s of %s.", version, t.ID)
+	return 0, refuse("InvalidLaunchTemplateId.VersionNotFound",
+		"Could not find launch template version %s of %s.", version, t.ID)
 }
 
 // overTemplate returns the parameters of a launch, laid over those of its template.
@@ -147,7 +150,9 @@ func describeLaunchTemplateVersions(r *request) (doc, error) {
 			numbers = append(numbers, n)
 		}
 	}
-	return listPage(r, "launchTemplateVersionSet", pageLimits{1, 200}, nil, numbers, func(n int) doc { return t.versionView(r, n) })
+	return listPage(r, "launchTemplateVersionSet", pageLimits{1, 200}, nil, numbers, func(n int) doc {
+		return t.versionView(r, n)
+	})
 }
 
 func (t *launchTemplate) versionView(r *request, n int) doc {

@@ -41,7 +41,8 @@ func (r *request) replay(zone string) ([]string, error) {
 		return nil, nil
 	}
 	if r.Tokens[i].Request != r.fingerprint() {
-		return nil, refuse("IdempotentParameterMismatch", "The client token '%s' was used before with other parameters", given)
+		return nil, refuse("IdempotentParameterMismatch",
+			"The client token '%s' was used before with other parameters", given)
 	}
 	return r.Tokens[i].Made, nil
 }
@@ -64,7 +65,8 @@ func createOnce[T listed](r *request, element string, build func(*request) (T, e
 	}
 	res, ok := first(r.estate, func(t T) bool { return slices.Contains(made, t.base().ID) })
 	if !ok {
-		if res, err = build(r); err != nil {
+		res, err = build(r)
+		if err != nil {
 			return nil, err
 		}
 		r.remember("", res.base().ID)

@@ -12,14 +12,18 @@ const maxTypeNames = 100
 type instanceType = *catalog.InstanceType
 
 var typeFields = fields[instanceType]{
-	"instance-type":                         textField(typeName),
-	"bare-metal":                            flagField(func(t instanceType) bool { return t.BareMetal }),
-	"burstable-performance-supported":       flagField(func(t instanceType) bool { return t.BurstablePerformanceSupported }),
-	"current-generation":                    flagField(func(t instanceType) bool { return t.CurrentGeneration }),
-	"memory-info.size-in-mib":               numberField(func(t instanceType) int { return t.MemoryInfo.SizeInMiB }),
-	"vcpu-info.default-vcpus":               numberField(func(t instanceType) int { return t.VCPUInfo.DefaultVCPUs }),
-	"processor-info.supported-architecture": func(t instanceType) []string { return t.ProcessorInfo.SupportedArchitectures },
-	"supported-usage-class":                 func(t instanceType) []string { return t.SupportedUsageClasses },
+	"instance-type": textField(typeName),
+	"bare-metal":    flagField(func(t instanceType) bool { return t.BareMetal }),
+	"burstable-performance-supported": flagField(func(t instanceType) bool {
+		return t.BurstablePerformanceSupported
+	}),
+	"current-generation":      flagField(func(t instanceType) bool { return t.CurrentGeneration }),
+	"memory-info.size-in-mib": numberField(func(t instanceType) int { return t.MemoryInfo.SizeInMiB }),
+	"vcpu-info.default-vcpus": numberField(func(t instanceType) int { return t.VCPUInfo.DefaultVCPUs }),
+	"processor-info.supported-architecture": func(t instanceType) []string {
+		return t.ProcessorInfo.SupportedArchitectures
+	},
+	"supported-usage-class": func(t instanceType) []string { return t.SupportedUsageClasses },
 }
 
 func typeName(t instanceType) string { return t.InstanceType }
@@ -29,7 +33,8 @@ func describeInstanceTypes(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if types, err = typeFields.filter(r, types); err != nil {
+	types, err = typeFields.filter(r, types)
+	if err != nil {
 		return nil, err
 	}
 	page, next, err := paginate(r, pageLimits{5, 100}, types)
@@ -57,7 +62,8 @@ func (r *request) namedTypes() ([]instanceType, error) {
 		}
 	}
 	if unknown != nil {
-		return nil, refuse("InvalidInstanceType", "The following supplied instance types do not exist: [%s]", strings.Join(unknown, ", "))
+		return nil, refuse("InvalidInstanceType",
+			"The following supplied instance types do not exist: [%s]", strings.Join(unknown, ", "))
 	}
 	return types, nil
 }

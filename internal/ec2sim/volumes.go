@@ -15,12 +15,17 @@ type volume struct {
 	Instance string
 }
 
-var volumeListing = listing[*volume]{"VolumeId", "volumeSet", usualPages, fields[*volume]{
-	"volume-id":              idField[*volume],
-	"status":                 stateField[*volume],
-	"availability-zone":      zoneField[*volume],
-	"attachment.instance-id": textField(func(v *volume) string { return v.Instance }),
-}}
+var volumeListing = listing[*volume]{
+	idParam: "VolumeId",
+	set:     "volumeSet",
+	pages:   usualPages,
+	fields: fields[*volume]{
+		"volume-id":              idField[*volume],
+		"status":                 stateField[*volume],
+		"availability-zone":      zoneField[*volume],
+		"attachment.instance-id": textField(func(v *volume) string { return v.Instance }),
+	},
+}
 
 func (v *volume) view(*request) doc {
 	var attachments []doc

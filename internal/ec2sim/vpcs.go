@@ -8,12 +8,17 @@ type vpc struct {
 	DNSHostnames bool
 }
 
-var vpcListing = listing[*vpc]{"VpcId", "vpcSet", usualPages, fields[*vpc]{
-	"vpc-id":     idField[*vpc],
-	"state":      stateField[*vpc],
-	"cidr":       textField(func(v *vpc) string { return v.CIDR.String() }),
-	"is-default": fixedField[*vpc]("false"),
-}}
+var vpcListing = listing[*vpc]{
+	idParam: "VpcId",
+	set:     "vpcSet",
+	pages:   usualPages,
+	fields: fields[*vpc]{
+		"vpc-id":     idField[*vpc],
+		"state":      stateField[*vpc],
+		"cidr":       textField(func(v *vpc) string { return v.CIDR.String() }),
+		"is-default": fixedField[*vpc]("false"),
+	},
+}
 
 func (v *vpc) view(r *request) doc {
 	return doc{
@@ -73,7 +78,8 @@ func modifyVPCAttribute(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if given := keep([]string{"EnableDnsHostnames", "EnableDnsSupport", "EnableNetworkAddressUsageMetrics"}, r.has); len(given) != 1 {
+	given := keep([]string{"EnableDnsHostnames", "EnableDnsSupport", "EnableNetworkAddressUsageMetrics"}, r.has)
+	if len(given) != 1 {
 		return nil, invalidCombination("Exactly one attribute must be specified, not %d", len(given))
 	}
 	v.DNSHostnames = r.flagOr("EnableDnsHostnames.Value", v.DNSHostnames)
@@ -101,14 +107,21 @@ func deleteVPC(r *request) (doc, error) {
 // networkACL has no entries and no associations: it matters here only because it blocks its VPC.
 type networkACL struct{ meta }
 
-var networkACLListing = listing[*networkACL]{"NetworkAclId", "networkAclSet", usualPages, fields[*networkACL]{
-	"network-acl-id": idField[*networkACL],
-	"vpc-id":         vpcField[*networkACL],
-	"default":        flagField(func(a *networkACL) bool { return a.Builtin }),
-}}
+var networkACLListing = listing[*networkACL]{
+	idParam: "NetworkAclId",
+	set:     "networkAclSet",
+	pages:   usualPages,
+	fields: fields[*networkACL]{
+		"network-acl-id": idField[*networkACL],
+		"vpc-id":         vpcField[*networkACL],
+		"default":        flagField(func(a *networkACL) bool { return a.Builtin }),
+	},
+}
 
 func (a *networkACL) view(r *request) doc {
-	return doc{"networkAclId": a.ID, "vpcId": a.VPC, "default": a.Builtin, "ownerId": r.Account, "tagSet": a.Tags.view()}
+	return doc{
+		"networkAclId": a.ID, "vpcId": a.VPC, "default": a.Builtin, "ownerId": r.Account, "tagSet": a.Tags.view(),
+	}
 }
 
 func createNetworkACL(r *request) (doc, error) {

@@ -30,7 +30,9 @@ func describeRegions(r *request) (doc, error) {
 	names := r.texts("RegionName")
 	rows = keep(rows, func(row regionRow) bool { return allows(names, row.name) })
 	return listPage(r, "regionInfo", pageLimits{}, regionFields, rows, func(row regionRow) doc {
-		return doc{"regionName": row.name, "regionEndpoint": "ec2." + row.name + ".amazonaws.com", "optInStatus": row.optIn}
+		return doc{
+			"regionName": row.name, "regionEndpoint": "ec2." + row.name + ".amazonaws.com", "optInStatus": row.optIn,
+		}
 	})
 }
 
@@ -68,7 +70,10 @@ func describeAvailabilityZones(r *request) (doc, error) {
 	}
 	var rows []zoneRow
 	for _, z := range slices.Backward(r.region.Zones) { // EC2 promises no order, so nobody should get used to one
-		row := zoneRow{z, r.region.Name, r.region.Name, "availability-zone", optInNotRequired, cmp.Or(r.conditions.ZoneStates[z.Name], stateAvailable)}
+		row := zoneRow{
+			z, r.region.Name, r.region.Name, "availability-zone", optInNotRequired,
+			cmp.Or(r.conditions.ZoneStates[z.Name], stateAvailable),
+		}
 		if z.Parent != nil {
 			row.group, row.zoneType, row.optIn = strings.TrimSuffix(z.Name, "a"), "local-zone", "opted-in"
 		}

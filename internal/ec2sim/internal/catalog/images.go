@@ -88,7 +88,8 @@ func build(architecture string, built time.Time) []Image {
 			"canonical/ubuntu/server/"+u.version+"/stable/current/{deb}/hvm/ebs-"+u.disk+"/ami-id", "/dev/sda1", 8)
 	}
 	for _, version := range []string{"12", "13"} {
-		add("136693071363", "", "debian-"+version+"-{deb}-{date}-1", "debian/release/"+version+"/latest/{deb}", "/dev/xvda", 8)
+		add("136693071363", "", "debian-"+version+"-{deb}-{date}-1", "debian/release/"+version+"/latest/{deb}",
+			"/dev/xvda", 8)
 	}
 	for _, base := range []struct{ title, os, device string }{
 		{"Ubuntu 22.04", "ubuntu-22.04", "/dev/sda1"},

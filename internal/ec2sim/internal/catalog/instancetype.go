@@ -67,7 +67,8 @@ type InstanceType struct {
 	} `xml:"neuronInfo" json:",omitempty"`
 
 	InferenceAcceleratorInfo *struct {
-		Accelerators              []device `xml:"accelerators>member"` // the one list whose entries the API model does not call "item"
+		// The one list whose entries the API model does not call "item".
+		Accelerators              []device `xml:"accelerators>member"`
 		TotalInferenceMemoryInMiB int      `xml:"totalInferenceMemoryInMiB"`
 	} `xml:"inferenceAcceleratorInfo" json:",omitempty"`
 
