@@ -30,6 +30,8 @@ var catalogueActions = map[string]handler{
 	"ec2:DescribeInstanceTypes":                    describeInstanceTypes,
 	"ec2:DescribeRegions":                          describeRegions,
 	"ec2:DescribeSpotPriceHistory":                 describeSpotPriceHistory,
+	"ec2:DescribeVpcBlockPublicAccessOptions":      describeBlockPublicAccess,
+	"ec2:GetAllowedImagesSettings":                 getAllowedImagesSettings,
 	"ec2:GetInstanceTypesFromInstanceRequirements": getInstanceTypesFromInstanceRequirements,
 	"ec2:GetSpotPlacementScores":                   getSpotPlacementScores,
 	"pricing:GetProducts":                          getProducts,

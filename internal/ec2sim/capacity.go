@@ -18,6 +18,7 @@ type capacityReservation struct {
 	Type            string
 	Count           int
 	Targeted, Block bool
+	Interruptible   bool `json:",omitempty"`
 }
 
 var reservationListing = listing[*capacityReservation]{
@@ -59,6 +60,7 @@ func (c *capacityReservation) view(r *request) doc {
 		"totalInstanceCount":     c.Count,
 		"availableInstanceCount": c.free(r.estate),
 		"instanceMatchCriteria":  c.criteria(),
+		"interruptible":          c.Interruptible,
 		"reservationType":        "default",
 		"endDateType":            "unlimited",
 		"createDate":             c.Created,
@@ -153,7 +155,7 @@ func (a *allocator) checkTarget(pool Pool, p purchase) error {
 	case c.pool() != pool:
 		return invalidValue("Capacity Reservation %s is for %s in %s, which does not match the instance.",
 			c.ID, c.Type, c.Zone)
-	case c.Block != (p.Market == marketBlock):
+	case c.Block != (p.Market == marketBlock), c.Interruptible != (p.Market == marketInterruptible):
 		return invalidValue("The market type (purchasing) option is not valid for Capacity Reservation %s.", c.ID)
 	case !a.hasRoom(c):
 		return refuse("ReservationCapacityExceeded",

@@ -36,6 +36,15 @@ type Conditions struct {
 	Full []Pool
 	// DiesPending lists the pools that accept a launch and then terminate it for lack of capacity.
 	DiesPending []Pool
+	// DiesOf is the state reason of the launches in DiesPending, if it is not a lack of capacity.
+	DiesOf string
+	// NoNATZones lists the zones that have no NAT gateways.
+	NoNATZones []string
+	// BlockPublicAccess is the mode of VPC Block Public Access: off (the default), block-ingress
+	// or block-bidirectional. As in EC2, it refuses no call.
+	BlockPublicAccess string
+	// AllowedImageOwners, if there are any, turns Allowed AMIs on: other owners' images are hidden.
+	AllowedImageOwners []string
 	// ZoneStates gives, by name, the zones whose state is not "available".
 	ZoneStates map[string]string
 	// Quotas replaces the generous defaults, by quota code.
@@ -58,7 +67,7 @@ type Pool struct{ Zone, Type string }
 // The outcomes of a call, besides error codes.
 const (
 	OutcomeOK      = "ok"
-	OutcomeLost    = "lost"    // applied, but [Fault.LoseReply] cut the connection
+	OutcomeLost    = "lost"    // applied, but [Fault.LoseReply] or [Fault.Garble] spoilt the reply
 	OutcomeDropped = "dropped" // not applied, because of [Fault.Drop]
 )
 
@@ -81,20 +90,36 @@ type Fault struct {
 	// Code and Status refuse the call without applying it. Either implies the other.
 	Code   string
 	Status int
+	// Message is the text that comes with Code, for the codes whose meaning is in their text.
+	Message string
 	// Drop breaks the connection before the call is applied.
 	Drop bool
 	// LoseReply breaks the connection after the call is applied.
 	LoseReply bool
+	// Garble sends an HTTP 200 that is no answer in place of the reply. The call is applied, unless Drop is set too.
+	Garble Garble
 	// After runs once the service has accepted or refused the call, before the
 	// reply and with no lock held. It does not run under Code, Status or Drop.
 	After func()
 }
+
+// Garble is a way in which a proxy or a failing server spoils a reply.
+type Garble int
+
+// The ways to spoil a reply.
+const (
+	BlankReply     Garble = iota + 1 // no body
+	TruncatedReply                   // the first half of the body
+	HTMLReply                        // a captive portal's page
+)
 
 func (c Conditions) clone() Conditions {
 	c.Denied = slices.Clone(c.Denied)
 	c.DeniedRegions = slices.Clone(c.DeniedRegions)
 	c.Full = slices.Clone(c.Full)
 	c.DiesPending = slices.Clone(c.DiesPending)
+	c.NoNATZones = slices.Clone(c.NoNATZones)
+	c.AllowedImageOwners = slices.Clone(c.AllowedImageOwners)
 	c.ZoneStates = cloneWritable(c.ZoneStates)
 	c.Quotas = cloneWritable(c.Quotas)
 	return c

@@ -40,6 +40,7 @@ func refuse(code, format string, args ...any) *apiError {
 
 func injected(f Fault) error {
 	e := refuse(cmp.Or(f.Code, "InternalError"), "The simulator was told to refuse this call.")
+	e.message = cmp.Or(f.Message, e.message)
 	e.status = cmp.Or(f.Status, e.status)
 	return e
 }

@@ -49,7 +49,7 @@ func imageView(i *catalog.Image) doc {
 func rootSnapshot(i *catalog.Image) string { return "snap-" + strings.TrimPrefix(i.ID, "ami-") }
 
 func (r *request) findImage(reference string) (*catalog.Image, error) {
-	if image := r.region.Image(reference); image != nil {
+	if image := r.region.Image(reference); image != nil && r.mayUse(image) {
 		return image, nil
 	}
 	if !strings.HasPrefix(reference, "ami-") {
@@ -73,7 +73,7 @@ func describeImages(r *request) (doc, error) {
 		pages = pageLimits{}
 	}
 	images := keep(r.region.Images(), func(i *catalog.Image) bool {
-		return allows(ids, i.ID) && (allows(owners, i.Owner) || allows(owners, i.OwnerAlias))
+		return r.mayUse(i) && allows(ids, i.ID) && (allows(owners, i.Owner) || allows(owners, i.OwnerAlias))
 	})
 	return listPage(r, "imagesSet", pages, imageFields, images, imageView)
 }

@@ -13,8 +13,9 @@ import (
 
 // The ways to pay for an instance, besides on demand.
 const (
-	marketSpot  = "spot"
-	marketBlock = "capacity-block"
+	marketSpot          = "spot"
+	marketBlock         = "capacity-block"
+	marketInterruptible = "interruptible-capacity-reservation"
 )
 
 var stateCodes = map[string]int{
@@ -40,6 +41,7 @@ type instance struct {
 	Launched    time.Time // at its latest start
 	Reservation string    // the capacity reservation that it now occupies
 	Doomed      bool      // will terminate instead of running
+	Doom        string    `json:",omitempty"` // its state reason then, if not that one
 	Reason      string    // the code of its state reason
 }
 

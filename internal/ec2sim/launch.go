@@ -118,6 +118,7 @@ func (l *launch) start(r *request, batchID, seat string) *instance {
 		Purchase:    l.purchase,
 		Protection:  l.protection,
 		Doomed:      seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
+		Doom:        r.conditions.DiesOf,
 	}, l.tags[kindFor[*instance]()])
 
 	nic := add(r, l.subnet.newInterface(r.estate, l.groups), l.tags[kindFor[*networkInterface]()])

@@ -134,7 +134,7 @@ func (l *launch) readPurchase(_ *request, p params) error {
 		Preference: p.text("CapacityReservationSpecification.CapacityReservationPreference"),
 	}
 	switch market, target := l.purchase.Market, l.purchase.Target; {
-	case market != "" && market != marketSpot && market != marketBlock:
+	case !slices.Contains([]string{"", marketSpot, marketBlock, marketInterruptible}, market):
 		return invalidValue("Invalid value '%s' for MarketType.", market)
 	case market == marketSpot && target != "":
 		return invalidCombination("Spot Instances cannot target a Capacity Reservation.")
@@ -145,8 +145,8 @@ func (l *launch) readPurchase(_ *request, p params) error {
 	case market == marketSpot && !l.instanceType.SoldAs(marketSpot):
 		return refuse("Unsupported",
 			"The instance type %s is not supported for Spot Instances.", l.instanceType.InstanceType)
-	case market == marketBlock && target == "":
-		return invalidCombination("The market type capacity-block needs a target Capacity Reservation.")
+	case (market == marketBlock || market == marketInterruptible) && target == "":
+		return invalidCombination("The market type %s needs a target Capacity Reservation.", market)
 	}
 	return nil
 }

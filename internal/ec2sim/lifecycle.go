@@ -1,6 +1,7 @@
 package ec2sim
 
 import (
+	"cmp"
 	"slices"
 	"time"
 )
@@ -12,9 +13,11 @@ const (
 )
 
 var reasonMessages = map[string]string{
-	reasonUser:                       "User initiated shutdown",
-	reasonNoCapacity:                 "Insufficient capacity to satisfy instance request",
-	"Server.SpotInstanceTermination": "Spot instance termination",
+	reasonUser:                          "User initiated shutdown",
+	reasonNoCapacity:                    "Insufficient capacity to satisfy instance request",
+	"Client.InvalidKMSKey.InvalidState": "The KMS key provided is in an incorrect state",
+	"Client.InternalError":              "Client error on launch",
+	"Server.SpotInstanceTermination":    "Spot instance termination",
 }
 
 // boot starts a new or stopped instance, in a capacity reservation or ("") outside any.
@@ -36,7 +39,7 @@ func (i *instance) terminate(r *request, reason string) {
 func (i *instance) ripen(e *estate, due time.Time) {
 	switch {
 	case i.State == statePending && i.Doomed:
-		i.Reason = reasonNoCapacity
+		i.Reason = cmp.Or(i.Doom, reasonNoCapacity)
 		i.end(e, due)
 	case i.State == statePending:
 		i.State = stateRunning

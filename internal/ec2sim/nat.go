@@ -1,6 +1,9 @@
 package ec2sim
 
-import "time"
+import (
+	"slices"
+	"time"
+)
 
 type natGateway struct {
 	meta
@@ -72,6 +75,9 @@ func buildNATGateway(r *request) (*natGateway, error) {
 	a, err := findParam[*address](r, "AllocationId")
 	if err != nil {
 		return nil, err
+	}
+	if slices.Contains(r.conditions.NoNATZones, s.Zone) {
+		return nil, refuse("NotAvailableInZone", "Nat Gateway is not available in this availability zone")
 	}
 	inZone := where(r.estate, func(n *natGateway) bool { return n.Zone == s.Zone && !n.ended() })
 	if r.exceeds(quotaNATGatewaysPerZone, len(inZone)+1) {

@@ -75,6 +75,8 @@ type Reservation struct {
 	Targeted bool
 	// Block makes it a Capacity Block, which is always targeted.
 	Block bool
+	// Interruptible makes it one that its owner can take back, which is always targeted too.
+	Interruptible bool
 }
 
 // AddReservation gives the current account an active reservation.
@@ -92,8 +94,12 @@ func (w *world) reserve(conditions Conditions, given Reservation) (id string) {
 	}
 	r.enter(w)
 	return add(r, &capacityReservation{
-		meta: meta{Zone: r.region.Zone(given.Zone).Name, State: stateActive},
-		Type: given.Type, Count: given.Count, Targeted: given.Targeted || given.Block, Block: given.Block,
+		meta:          meta{Zone: r.region.Zone(given.Zone).Name, State: stateActive},
+		Type:          given.Type,
+		Count:         given.Count,
+		Targeted:      given.Targeted || given.Block || given.Interruptible,
+		Block:         given.Block,
+		Interruptible: given.Interruptible,
 	}, nil).ID
 }
 

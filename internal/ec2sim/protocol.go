@@ -86,6 +86,19 @@ func (r response) header() http.Header {
 	return h
 }
 
+func (r response) garbled(how Garble) response {
+	r.status = http.StatusOK
+	switch how {
+	case BlankReply:
+		r.body = ""
+	case TruncatedReply:
+		r.body = r.body[:len(r.body)/2]
+	case HTMLReply:
+		r = response{status: http.StatusOK, contentType: "text/html", body: "<html><body>Please sign in</body></html>"}
+	}
+	return r
+}
+
 func plainText(status int, line string) response {
 	return response{status: status, contentType: "text/plain", body: line + "\n"}
 }

@@ -38,6 +38,7 @@ func TestFaults(t *testing.T) {
 		"bad status": {ec2sim.Fault{Status: 502}, "InternalError", 502, 0},
 		"dropped":    {ec2sim.Fault{Drop: true}, "dropped", 0, 0},
 		"reply lost": {ec2sim.Fault{LoseReply: true}, "lost", 0, 1},
+		"cut short":  {ec2sim.Fault{Garble: ec2sim.TruncatedReply}, "lost", 200, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAccount(ec2sim.Conditions{Intercept: func(ec2sim.Call) ec2sim.Fault { return tc.fault }})

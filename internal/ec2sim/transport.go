@@ -76,6 +76,9 @@ func (s *Sim) exchange(req *http.Request) (response, error) {
 	if err := sleep(ctx, conditions.Latency/2); err != nil {
 		return response{}, err
 	}
+	if fault.Garble != 0 {
+		return r.garbled(fault.Garble), nil
+	}
 	if fault.Drop || fault.LoseReply {
 		return response{}, errConnectionReset
 	}
@@ -109,7 +112,7 @@ func (s *Sim) suffer(call Call, fault Fault) response {
 		return encodeError(call, refusal, requestID(s.record(call)))
 	}
 	call.Outcome = OutcomeOK
-	if fault.LoseReply {
+	if fault.LoseReply || fault.Garble != 0 {
 		call.Outcome = OutcomeLost
 	}
 	return encodeResult(call, result, requestID(s.record(call)))

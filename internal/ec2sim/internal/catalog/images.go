@@ -80,6 +80,7 @@ func build(architecture string, built time.Time) []Image {
 		images = append(images, image)
 	}
 	for _, u := range []struct{ version, codename, folder, disk string }{
+		{"20.04", "focal", "hvm-ssd", "gp2"},
 		{"22.04", "jammy", "hvm-ssd", "gp2"},
 		{"24.04", "noble", "hvm-ssd-gp3", "gp3"},
 		{"26.04", "resolute", "hvm-ssd-gp3", "gp3"},
@@ -102,5 +103,6 @@ func build(architecture string, built time.Time) []Image {
 	add("137112412989", "amazon", "al2023-ami-2023.10.{date}.0-kernel-6.1-{arch}",
 		"ami-amazon-linux-latest/al2023-ami-kernel-default-{arch}", "/dev/xvda", 8)
 	add("792107900819", "", "Rocky-9-EC2-Base-9.7-{date}.0.{rpm}", "", "/dev/sda1", 10)
+	add("125523088429", "", "Fedora-Cloud-Base-AmazonEC2.{rpm}-42-{date}.0", "", "/dev/sda1", 5)
 	return images
 }
