@@ -190,10 +190,12 @@ func (d *draft) groupTypes(at, pool fault.Path, g nodeGroup) []string {
 	var listed []string
 	switch {
 	case g.InstancesDistribution != nil && d.Has(at.Key("instancesDistribution.instanceTypes")):
-		listed, d.origins[types] = g.InstancesDistribution.InstanceTypes, at.Key("instancesDistribution.instanceTypes")
+		listed = g.InstancesDistribution.InstanceTypes
+		d.origins[types] = at.Key("instancesDistribution.instanceTypes")
 		d.skip(at.Key("instanceTypes"))
 	case d.Has(at.Key("instanceTypes")):
-		listed, d.origins[types] = g.InstanceTypes, at.Key("instanceTypes")
+		listed = g.InstanceTypes
+		d.origins[types] = at.Key("instanceTypes")
 	default:
 		d.origins[types] = at.Key("instanceType")
 	}
@@ -221,9 +223,8 @@ func (d *draft) distributesToSpot(p spec.Pool, mix *instancesDistribution) bool 
 		return true
 	}
 	if percent < 100 && p.Count > mix.OnDemandBase {
-		d.warn(
-			"not applied to pool %s: the mix of spot and on-demand in instancesDistribution; all are on-demand, unless you pass --spot",
-			fault.Shorten(p.Name))
+		d.warn("not applied to pool %s: the mix of spot and on-demand in instancesDistribution; "+
+			"all are on-demand, unless you pass --spot", fault.Shorten(p.Name))
 	}
 	return false
 }

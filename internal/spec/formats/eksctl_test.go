@@ -44,7 +44,8 @@ func TestEksctlCluster(t *testing.T) {
 		Pools: []spec.Pool{
 			{Name: "plain", Count: 2, InstanceTypes: []string{"m5.large"}, RootVolumeGiB: 80},
 			{
-				Name: "train", Count: 1, InstanceTypes: []string{"trn1.2xlarge"}, Zones: []string{"us-east-1b"}, Private: true,
+				Name: "train", Count: 1, InstanceTypes: []string{"trn1.2xlarge"}, Zones: []string{"us-east-1b"},
+				Private:       true,
 				RootVolumeGiB: 500, CapacityReservation: "cr-0abc", Tags: map[string]string{"job": "llm"},
 			},
 		},

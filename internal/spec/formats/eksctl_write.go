@@ -51,9 +51,8 @@ func writeEksctl(e *spec.Environment) (document any, warnings []string, err *fau
 			"eksctl takes only letters, digits and - in metadata.name: change it before eksctl reads the file")
 	}
 	if len(e.Placement.Zones) == 1 {
-		warnings = append(
-			warnings,
-			"eksctl needs 2 zones or more, so "+e.Placement.Zones[0]+" is set on the node groups only; zonedeck export -f FILE --format eksctl adds the cluster's")
+		warnings = append(warnings, "eksctl needs 2 zones or more, so "+e.Placement.Zones[0]+
+			" is set on the node groups only; zonedeck export -f FILE --format eksctl adds the cluster's")
 		for i := range e.Pools {
 			if e.Pools[i].Zones == nil {
 				e.Pools[i].Zones = e.Placement.Zones

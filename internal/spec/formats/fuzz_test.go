@@ -14,7 +14,8 @@ import (
 // FuzzParse holds that a file is either refused in printable words, or gives an
 // environment that survives a second check, a record and every format.
 func FuzzParse(f *testing.F) {
-	for _, seed := range []string{everyField, holodeckInstance, eksctlCluster, onePool + "    userData: \" a\\n\\tb\"\n"} {
+	const awkwardScript = onePool + "    userData: \" a\\n\\tb\"\n"
+	for _, seed := range []string{everyField, holodeckInstance, eksctlCluster, awkwardScript} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

@@ -92,7 +92,8 @@ func readHolodeck(d *draft) {
 			"zonedeck builds only with provider: aws")
 	}
 	d.Report("kind", spec.WrongKind(file.Kind, holodeckKind))
-	d.Name, d.origins["name"] = file.Metadata.Name, "metadata.name"
+	d.Name = file.Metadata.Name
+	d.origins["name"] = "metadata.name"
 	d.holodeckAuth(file.Spec.Auth)
 	switch {
 	case file.Spec.Cluster != nil:
@@ -119,7 +120,8 @@ func (d *draft) holodeckInstance(instance *holodeckInstance) {
 	}
 	d.holodeckPool(at, "type", instance.holodeckDisk,
 		spec.Pool{Name: spec.MainPool, Count: 1, InstanceTypes: []string{instance.Type}})
-	d.Network.Ingress, d.origins["network.ingress"] = instance.IngressIPRanges, at.Key("ingressIpRanges")
+	d.Network.Ingress = instance.IngressIPRanges
+	d.origins["network.ingress"] = at.Key("ingressIpRanges")
 	if len(instance.IngressIPRanges) > 0 {
 		d.warn(
 			"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that")
@@ -147,7 +149,8 @@ func (d *draft) holodeckNodes(at fault.Path, nodes holodeckNodes, name, defaultT
 }
 
 func (d *draft) holodeckLocation(at fault.Path, location holodeckLocation) {
-	d.Region, d.origins["region"] = location.Region, at.Key("region")
+	d.Region = location.Region
+	d.origins["region"] = at.Key("region")
 	d.origins.single("placement.zones", at.Key("availabilityZone"))
 	if location.AvailabilityZone != "" {
 		d.Placement.Zones = []string{location.AvailabilityZone}

@@ -74,7 +74,8 @@ func TestHolodeckCluster(t *testing.T) {
 }
 
 func TestFlagsFillHolodecksGaps(t *testing.T) {
-	e := parseWith(t, holodeckHead+"spec:\n  instance: {region: <region>, availabilityZone: <zone>, os: <os>}\n", formats.Overrides{
+	const gaps = "spec:\n  instance: {region: <region>, availabilityZone: <zone>, os: <os>}\n"
+	e := parseWith(t, holodeckHead+gaps, formats.Overrides{
 		Region: "us-west-2", Zones: []string{"us-west-2a"}, Types: []string{"t3.micro"}, OS: "gpu",
 	}).Environment
 	equal(

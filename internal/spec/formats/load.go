@@ -94,8 +94,9 @@ func Parse(path string, data []byte, o Overrides) (*spec.File, error) {
 // nameOfFile returns the base name without its extension, if that is a valid name.
 func nameOfFile(file string) string {
 	base := filepath.Base(file)
+	name := strings.TrimSuffix(base, filepath.Ext(base))
 	// A pipe such as /dev/fd/63 has no extension, and no name worth taking.
-	if name := strings.TrimSuffix(base, filepath.Ext(base)); spec.CheckName(name) == nil && !strings.HasPrefix(file, "/dev/") {
+	if spec.CheckName(name) == nil && !strings.HasPrefix(file, "/dev/") {
 		return name
 	}
 	return ""

@@ -130,7 +130,8 @@ func TestDefaultName(t *testing.T) {
 }
 
 func TestTheSameFileTypedDifferently(t *testing.T) {
-	const clean = "region: us-west-2\npools:\n  - instanceTypes: [g5.xlarge, g6.xlarge]\n    count: 2\n    private: true\n    zones: [us-west-2a]\n    userData: |\n      a\n      b\n"
+	const clean = "region: us-west-2\npools:\n  - instanceTypes: [g5.xlarge, g6.xlarge]\n    count: 2\n" +
+		"    private: true\n    zones: [us-west-2a]\n    userData: |\n      a\n      b\n"
 	const rest = `instanceTypes: [g5.xlarge, g6.xlarge], zones: [us-west-2a], userData: "a\nb\n"`
 	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	if err != nil {
@@ -151,10 +152,15 @@ func TestTheSameFileTypedDifferently(t *testing.T) {
 		"no brackets":     replace("[", "", "]", ""),
 		"null values":     clean + "ttl:\ntags: ~\n",
 		"a pool, no list": "region: us-west-2\npools: {count: 2, private: true, " + rest + "}",
-		"JSON":            "{\n\t\"$schema\":\"x\",\"region\":\"us-west-2\",\"pools\":[{\"instanceTypes\":[\"g5.xlarge\",\"g6.xlarge\"],\"count\":2,\"private\":true,\"zones\":\"us-west-2a\",\"userData\":\"a\\nb\\n\"}]}",
-		"own key wins":    "x-base: &b {Count: 9, private: true, " + rest + "}\nregion: us-west-2\npools:\n  - count: 2\n    <<: *b\n",
-		"repeated merge":  "one: &a {count: 9, private: true}\ntwo: &b {count: 2, " + rest + "}\nregion: us-west-2\npools:\n  - <<: *a\n    <<: *b\n",
-		"merged list":     "x-all: [&a {count: 2, private: true}, &b {count: 9, " + rest + "}]\nregion: us-west-2\npools:\n  - <<: [*a, *b]\n",
+		"JSON": "{\n\t\"$schema\":\"x\",\"region\":\"us-west-2\"," +
+			"\"pools\":[{\"instanceTypes\":[\"g5.xlarge\"," +
+			"\"g6.xlarge\"],\"count\":2,\"private\":true,\"zones\":\"us-west-2a\",\"userData\":\"a\\nb\\n\"}]}",
+		"own key wins": "x-base: &b {Count: 9, private: true, " + rest + "}\nregion: us-west-2\npools:\n" +
+			"  - count: 2\n    <<: *b\n",
+		"repeated merge": "one: &a {count: 9, private: true}\ntwo: &b {count: 2, " + rest + "}\nregion: us-west-2\n" +
+			"pools:\n  - <<: *a\n    <<: *b\n",
+		"merged list": "x-all: [&a {count: 2, private: true}, &b {count: 9, " + rest + "}]\nregion: us-west-2\n" +
+			"pools:\n  - <<: [*a, *b]\n",
 	} {
 		t.Run(name, func(t *testing.T) { equal(t, want, parse(t, text).Environment) })
 	}
@@ -163,7 +169,8 @@ func TestTheSameFileTypedDifferently(t *testing.T) {
 func TestJSONEscapes(t *testing.T) {
 	e := parse(
 		t,
-		`{"network": {"cidr": "10.1.0.0\/16"}, "tags": {"a": "\ud83d\ude00 \\/"}, "pools": [{"instanceTypes": "a.b"}]}`).Environment
+		`{"network": {"cidr": "10.1.0.0\/16"}, "tags": {"a": "\ud83d\ude00 \\/"}, `+
+			`"pools": [{"instanceTypes": "a.b"}]}`).Environment
 	equal(t, []string{"10.1.0.0/16", `😀 \/`}, []string{e.Network.CIDR, e.Tags["a"]})
 }
 
@@ -222,7 +229,9 @@ func TestOverridesOnSeveralPools(t *testing.T) {
 			},
 			p)
 	}
-	for flag, o := range map[string]formats.Overrides{"--type": {Types: []string{"t3.micro"}}, "--count": {Count: new(2)}} {
+	for flag, o := range map[string]formats.Overrides{
+		"--type": {Types: []string{"t3.micro"}}, "--count": {Count: new(2)},
+	} {
 		_, err := formats.Parse("lab.yaml", []byte(text), o)
 		refused(t, err, flag+": ", "ambiguous", "2 pools")
 	}
@@ -278,7 +287,9 @@ func TestAKeyBecomesAbsoluteOnlyIfItExists(t *testing.T) {
 	if err := os.WriteFile("key.pem", nil, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	for key, want := range map[string]string{"key.pem": filepath.Join(dir, "key.pem"), "KEY_FROM_CI": "KEY_FROM_CI", "~/key.pem": "~/key.pem", "": ""} {
+	for key, want := range map[string]string{
+		"key.pem": filepath.Join(dir, "key.pem"), "KEY_FROM_CI": "KEY_FROM_CI", "~/key.pem": "~/key.pem", "": "",
+	} {
 		f := parse(t, holodeckHead+"spec: {auth: {privateKey: '"+key+"'}, instance: {type: a.b}}")
 		equal(t, want, f.Environment.SSH.PrivateKey)
 		equal(t, want, parse(t, "ssh: {privateKey: '"+key+"'}\n"+onePool).Environment.SSH.PrivateKey)

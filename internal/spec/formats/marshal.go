@@ -19,14 +19,16 @@ func Marshal(e spec.Environment, f spec.Format) (data []byte, warnings []string,
 	if problem != nil {
 		return nil, nil, problem
 	}
-	if e, err = e.Checked(); err != nil {
+	e, err = e.Checked()
+	if err != nil {
 		return nil, nil, err
 	}
 	document, warnings, problem := dialect.write(&e)
 	if problem != nil {
 		return nil, nil, problem
 	}
-	if data, err = yamldoc.Encode(document); err != nil {
+	data, err = yamldoc.Encode(document)
+	if err != nil {
 		return nil, nil, &fault.Error{Cause: "cannot write the file: " + err.Error(), Err: err}
 	}
 	if f == spec.Zonedeck {
@@ -47,10 +49,8 @@ func losses(f spec.Format, at fault.Path, want, got reflect.Value) []string {
 	case reflect.DeepEqual(want.Interface(), got.Interface()):
 	case want.Kind() == reflect.Struct:
 		for _, field := range yamldoc.Fields(want.Type()) {
-			found = append(
-				found,
-				losses(f, at.Key(yamldoc.KeyOf(field)), want.FieldByIndex(field.Index),
-					got.FieldByIndex(field.Index))...)
+			wantField, gotField := want.FieldByIndex(field.Index), got.FieldByIndex(field.Index)
+			found = append(found, losses(f, at.Key(yamldoc.KeyOf(field)), wantField, gotField)...)
 		}
 	case at == "pools" && want.Len() == got.Len():
 		for i := range want.Len() {

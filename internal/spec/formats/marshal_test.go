@@ -20,7 +20,8 @@ func TestMarshalMakesTheSameEnvironment(t *testing.T) {
 	for _, source := range []string{
 		everyField, holodeckInstance, eksctlCluster,
 		holodeckHead + "spec: {auth: {keyName: a, privateKey: b}, cluster: {workers: {count: 3}}}",
-		eksctlHead + "nodeGroups: [{instanceSelector: {vCPUs: 2, memory: 512MiB, gpus: 0}}, {instanceSelector: {gpus: 2}, minSize: 0}]",
+		eksctlHead + "nodeGroups: [{instanceSelector: {vCPUs: 2, memory: 512MiB, gpus: 0}}, " +
+			"{instanceSelector: {gpus: 2}, minSize: 0}]",
 	} {
 		f := parse(t, source)
 		text, warnings := marshal(t, f.Environment, f.Format)
@@ -73,7 +74,8 @@ func TestMarshalNamesEachLoss(t *testing.T) {
 
 	text, warnings = marshal(t, e, spec.Eksctl)
 	equal(t, []string{
-		"eksctl needs 2 zones or more, so za is set on the node groups only; zonedeck export -f FILE --format eksctl adds the cluster's",
+		"eksctl needs 2 zones or more, so za is set on the node groups only; " +
+			"zonedeck export -f FILE --format eksctl adds the cluster's",
 		"ttl is left out: the eksctl format cannot express it",
 		`placement.strategy becomes "cover" in the eksctl format`,
 	}, warnings)
@@ -100,7 +102,8 @@ func TestMarshalRefuses(t *testing.T) {
 
 func TestMarshalKeepsAwkwardUserData(t *testing.T) {
 	for _, data := range []string{
-		" a\nb", "\n\na", "\ta\n", "a\n\tb \n\n\n", "a\r\nb\r\n", "a\n---\n...\n# b", "\x00\x1b\x7f", "a\u0085b\u2028\n", "\ufeffa\n", "😀\n", "null", "~", "<<",
+		" a\nb", "\n\na", "\ta\n", "a\n\tb \n\n\n", "a\r\nb\r\n", "a\n---\n...\n# b",
+		"\x00\x1b\x7f", "a\u0085b\u2028\n", "\ufeffa\n", "😀\n", "null", "~", "<<",
 	} {
 		e := parse(t, onePool).Environment
 		e.Pools[0].UserData = data

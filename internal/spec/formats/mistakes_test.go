@@ -118,7 +118,8 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{requirements + "acceleratorTypes: [tpu]\n", 3, "gpu, fpga"},
 		{requirements + "allowedInstanceTypes: m5.*\n      excludedInstanceTypes: t3.*\n", 4, "exclude each other"},
 		{
-			requirements + "spotMaxPricePercentageOverLowestPrice: 0\n      maxSpotPriceAsPercentageOfOptimalOnDemandPrice: 5\n",
+			requirements + "spotMaxPricePercentageOverLowestPrice: 0\n" +
+				"      maxSpotPriceAsPercentageOfOptimalOnDemandPrice: 5\n",
 			3,
 			"exclude each other",
 		},

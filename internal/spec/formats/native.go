@@ -19,9 +19,8 @@ func readNative(d *draft) {
 			d.Pools[i].Count = 1
 		}
 		if p.IgnoresUserData() {
-			d.warn(
-				"%s starts with neither #! nor #cloud-config, so the machines will not run it; give the script itself, not its path",
-				spec.PoolPath(i).Key("userData"))
+			d.warn("%s starts with neither #! nor #cloud-config, so the machines will not run it; "+
+				"give the script itself, not its path", spec.PoolPath(i).Key("userData"))
 		}
 	}
 	reported := map[fault.Path]bool{}
@@ -48,7 +47,8 @@ func isAside(k yamldoc.UnknownKey) bool {
 // keySynonyms maps words from the flags and from other tools to our keys.
 var keySynonyms = map[string]string{
 	"type": "instanceTypes", "types": "instanceTypes", "spot": "capacityType", "ami": "image", "arch": "architecture",
-	"availabilityzone": "zones", "availabilityzones": "zones", "volumesize": "rootVolumeGiB", "desiredcapacity": "count",
+	"availabilityzone": "zones", "availabilityzones": "zones",
+	"volumesize": "rootVolumeGiB", "desiredcapacity": "count",
 }
 
 func keyAdvice(k yamldoc.UnknownKey) string {
@@ -58,7 +58,8 @@ func keyAdvice(k yamldoc.UnknownKey) string {
 	if ours := keySynonyms[text.Fold(k.Name)]; slices.Contains(k.Known, ours) {
 		return "did you mean " + ours + "?"
 	}
-	if k.In == "" && slices.Contains([]string{"metadata", "spec", "nodegroups", "managednodegroups"}, text.Fold(k.Name)) {
+	ofOtherFormats := []string{"metadata", "spec", "nodegroups", "managednodegroups"}
+	if k.In == "" && slices.Contains(ofOtherFormats, text.Fold(k.Name)) {
 		return "a Holodeck or eksctl file needs its own apiVersion"
 	}
 	if homes := sectionsWith(k.Name); k.In == "" && homes != nil {
@@ -69,13 +70,14 @@ func keyAdvice(k yamldoc.UnknownKey) string {
 
 // sectionsWith lists the top-level keys that have the key under them.
 func sectionsWith(key string) []string {
+	isKey := func(f reflect.StructField) bool { return text.Fold(yamldoc.KeyOf(f)) == text.Fold(key) }
 	var sections []string
 	for _, section := range yamldoc.Fields(reflect.TypeFor[spec.Environment]()) {
 		t := section.Type
 		if t.Kind() == reflect.Slice {
 			t = t.Elem()
 		}
-		if t.Kind() == reflect.Struct && slices.ContainsFunc(yamldoc.Fields(t), func(f reflect.StructField) bool { return text.Fold(yamldoc.KeyOf(f)) == text.Fold(key) }) {
+		if t.Kind() == reflect.Struct && slices.ContainsFunc(yamldoc.Fields(t), isKey) {
 			sections = append(sections, yamldoc.KeyOf(section))
 		}
 	}

@@ -26,16 +26,20 @@ type Overrides struct {
 func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Error) {
 	flags := map[fault.Path]string{}
 	if o.Name != "" {
-		e.Name, flags["name"] = o.Name, "--name"
+		e.Name = o.Name
+		flags["name"] = "--name"
 	}
 	if o.Region != "" {
-		e.Region, flags["region"] = o.Region, "--region"
+		e.Region = o.Region
+		flags["region"] = "--region"
 	}
 	if len(o.Zones) > 0 {
-		e.Placement.Zones, flags["placement.zones"] = o.Zones, "--zone"
+		e.Placement.Zones = o.Zones
+		flags["placement.zones"] = "--zone"
 	}
 	if o.Strategy != "" {
-		e.Placement.Strategy, flags["placement.strategy"] = spec.Strategy(o.Strategy), "--strategy"
+		e.Placement.Strategy = spec.Strategy(o.Strategy)
+		flags["placement.strategy"] = "--strategy"
 		if text.Fold(o.Strategy) != string(spec.Cover) {
 			e.Placement.Count = 0 // it went with the file's strategy
 		}
@@ -70,10 +74,12 @@ func (o Overrides) applyToPool(p *spec.Pool, at fault.Path, flags map[fault.Path
 		flags[at.Key("instanceTypes")], flags[at.Key("instanceRequirements")] = "--type", "--type"
 	}
 	if o.Count != nil {
-		p.Count, flags[at.Key("count")] = *o.Count, "--count"
+		p.Count = *o.Count
+		flags[at.Key("count")] = "--count"
 	}
 	if o.Spot != nil {
-		p.CapacityType, flags[at.Key("capacityType")] = spec.OnDemand, "--spot"
+		p.CapacityType = spec.OnDemand
+		flags[at.Key("capacityType")] = "--spot"
 		if *o.Spot {
 			p.CapacityType = spec.Spot
 		}

@@ -54,7 +54,8 @@ func (d *draft) warnUnapplied() {
 			}
 		}
 		name := string(at)
-		if hint = cmp.Or(glosses[text.Fold(name)], hint); hint != "" {
+		hint = cmp.Or(glosses[text.Fold(name)], hint)
+		if hint != "" {
 			name += " (" + hint + ")"
 		}
 		names[pool] = append(names[pool], name)

@@ -25,12 +25,16 @@ var rewrites = map[string]string{
 	"block grows":    "placement:\n  zones:\n  - za # reserved«→\n  - zb»\n" + onePool,
 	"block shrinks":  "placement:\n  zones:\n    - «id-1→zb» # first\n«    - zx\n→»    - za\n    «- zy→» # last\n" + onePool,
 	"JSON":           `{«→"placement": {"zones": ["za", "zb"]}, »"pools": [{"instanceTypes": "a.b"}]}`,
-	"JSON escapes":   `{"tags": {"a\/b": "\ud83d\ude00"}, "placement": {"zones": ["za"«→, "zb"»]}, "pools": [{"instanceTypes": "a.b"}]}`,
-	"indented JSON":  "{\n\t\"pools\": {\"instanceTypes\": \"a.b\"},\n\t\"placement\": {\n\t\t«→\"zones\": [\"za\", \"zb\"],\n\t\t»\"strategy\": \"all\"\n\t}\n}\n",
-	"JSON shrinks":   "{\"placement\": {\"zones\": [\n  \"za\",\n  \"zb\"«,\n  \"zc\"→»\n]}, \"pools\": {\"instanceTypes\": \"a.b\"}}",
+	"JSON escapes": `{"tags": {"a\/b": "\ud83d\ude00"}, "placement": {"zones": ["za"«→, "zb"»]}, ` +
+		`"pools": [{"instanceTypes": "a.b"}]}`,
+	"indented JSON": "{\n\t\"pools\": {\"instanceTypes\": \"a.b\"},\n\t\"placement\": {\n" +
+		"\t\t«→\"zones\": [\"za\", \"zb\"],\n\t\t»\"strategy\": \"all\"\n\t}\n}\n",
+	"JSON shrinks": "{\"placement\": {\"zones\": [\n  \"za\",\n  \"zb\"«,\n  \"zc\"→»\n" +
+		"]}, \"pools\": {\"instanceTypes\": \"a.b\"}}",
 
-	"Holodeck instance": holodeckHead + "spec:\n  instance:\n    type: a.b«→\n    availabilityZone: za»\n    image:\n      architecture: arm64\n  kernel: {}\n",
-	"Holodeck cluster":  holodeckHead + "spec:\n  cluster:\n    availabilityZone: «usw2-az1→za» # by ID\n",
+	"Holodeck instance": holodeckHead + "spec:\n  instance:\n    type: a.b«→\n    availabilityZone: za»\n" +
+		"    image:\n      architecture: arm64\n  kernel: {}\n",
+	"Holodeck cluster": holodeckHead + "spec:\n  cluster:\n    availabilityZone: «usw2-az1→za» # by ID\n",
 
 	"eksctl": `apiVersion: eksctl.io/v1alpha5
 kind: ClusterConfig«→
@@ -95,7 +99,9 @@ func choiceFor(f *spec.File) formats.ZoneChoice {
 
 func TestWithZonesChangesNothingElse(t *testing.T) {
 	for name, marked := range rewrites {
-		for style, marked := range map[string]string{"LF": marked, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(marked, "\n", "\r\n")} {
+		for style, marked := range map[string]string{
+			"LF": marked, "BOM and CRLF": "\ufeff" + strings.ReplaceAll(marked, "\n", "\r\n"),
+		} {
 			t.Run(name+"/"+style, func(t *testing.T) {
 				before, want := sides(marked)
 				f := parse(t, before)
