@@ -1,0 +1,77 @@
+package remote
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+const (
+	virtualBoot = 2 * time.Minute
+	// AWS allows bare metal 20 minutes from "running" until it answers on the network.
+	metalBoot = 20*time.Minute + virtualBoot
+	// lateBoot is how much later than that a machine still counts as only just started.
+	lateBoot = 8 * time.Minute
+)
+
+// BootTime is how long the node may take from its launch to accepting a login.
+func (r Route) BootTime() time.Duration {
+	if strings.Contains(r.Node.Type, ".metal") {
+		return metalBoot
+	}
+	return virtualBoot
+}
+
+// AwaitSSHD waits for a machine that has only just started to accept a login from the user's ssh,
+// and calls waiting once if it does not at first. It runs nothing but true.
+func (r Route) AwaitSSHD(ctx context.Context, waiting func()) error {
+	if err := FindSSH(); err != nil {
+		return err
+	}
+	return r.Await(ctx, SSH{ConnectTimeout: 5 * time.Second}, waiting)
+}
+
+// Await is AwaitSSHD through any Dialer.
+func (r Route) Await(ctx context.Context, dialer Dialer, waiting func()) error {
+	if time.Since(r.Node.Launched) > r.BootTime()+lateBoot {
+		return nil
+	}
+	machine := dialer.Dial(r)
+	pace := wait.NewBackoff("sshd", 2*time.Second, 5*time.Second)
+	deadline := time.Now().Add(r.BootTime())
+	for first := true; ; first = false {
+		down, isDown := errors.AsType[*ConnectError](machine.Run(ctx, "true", nil, nil, nil))
+		switch {
+		case ctx.Err() != nil:
+			return outcome.ErrInterrupted
+		case !isDown || r.isUp(down):
+			return nil
+		case time.Now().After(deadline):
+			return r.withWaysIn(fmt.Errorf("%s did not accept a connection in %s: %s",
+				r.Node.Name, text.Span(r.BootTime()), down.Detail))
+		case first:
+			waiting()
+		}
+		if pace.Wait(ctx) != nil {
+			return outcome.ErrInterrupted
+		}
+	}
+}
+
+// isUp reports whether waiting cannot help, because sshd has answered.
+// Our own key is installed a little after sshd starts, but the user's may just need its passphrase.
+func (r Route) isUp(refusal *ConnectError) bool {
+	keyMayFollow := r.ownKey && time.Since(r.Node.Launched) <= r.BootTime()
+	return refusal.NewHostKey || refusal.Denied && !keyMayFollow
+}
+
+func (r Route) withWaysIn(err error) error {
+	err = outcome.With(err, "If your address has changed, run: %s", outcome.Run(outcome.VerbAllowMe, r.Env))
+	return outcome.With(err, "For its boot log: %s", outcome.Run(outcome.VerbConsole, r.Env))
+}
