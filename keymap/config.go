@@ -32,7 +32,8 @@ func Load(path string) (Map, error) {
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
 		cause, _, _ := strings.Cut(text.Line(err.Error()), " in type ")
-		return Map{}, fmt.Errorf("%s: %s\nIt takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}", path, cause)
+		return Map{}, fmt.Errorf("%s: %s\nIt takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}",
+			path, cause)
 	}
 	m := Default()
 	if problems := append(m.override(config.Keys), m.conflicts()...); len(problems) > 0 {
@@ -54,22 +55,27 @@ func (k *keyList) UnmarshalYAML(node *yaml.Node) error {
 }
 
 // validKey matches the names that a key press can have. A shifted letter is named by its capital.
-var validKey = regexp.MustCompile(`^(ctrl\+)?(alt\+)?([^\pC\pZ]|(shift\+)?(up|down|left|right|home|end|pgup|pgdown|insert|delete|backspace|tab|enter|esc|space|f[1-9]|f1[0-2]))$`)
+const namedKeys = `up|down|left|right|home|end|pgup|pgdown|insert|delete|backspace|tab|enter|esc|space|f[1-9]|f1[0-2]`
 
-// unsent matches the names that most terminals never send: ctrl has no capitals, and with i, m and [ it is tab, enter and esc.
+var validKey = regexp.MustCompile(`^(ctrl\+)?(alt\+)?([^\pC\pZ]|(shift\+)?(` + namedKeys + `))$`)
+
+// unsent matches the names that most terminals never send: ctrl has no capitals, and with i, m and [ it is tab, enter
+// and esc.
 var unsent = regexp.MustCompile(`^ctrl\+(alt\+)?[A-Zim\[]$`)
 
 func (m Map) override(wanted map[Action]keyList) (problems []string) {
 	for _, action := range slices.Sorted(maps.Keys(wanted)) {
 		i, keys := m.index(action), wanted[action]
-		bad := slices.IndexFunc(keys, func(key string) bool { return !validKey.MatchString(key) || unsent.MatchString(key) })
+		bad := slices.IndexFunc(keys,
+			func(key string) bool { return !validKey.MatchString(key) || unsent.MatchString(key) })
 		switch {
 		case i < 0:
 			problems = append(problems, m.unknown(action))
 		case len(keys) == 0:
 			problems = append(problems, fmt.Sprintf("%s has no key; give it one, or remove the line", action))
 		case bad >= 0:
-			problems = append(problems, fmt.Sprintf("%s: %q is not a key; write one character, or a name such as ctrl+x, alt+x, space, tab, pgup or f2", action, keys[bad]))
+			problems = append(problems, fmt.Sprintf("%s: %q is not a key; "+
+				"write one character, or a name such as ctrl+x, alt+x, space, tab, pgup or f2", action, keys[bad]))
 		case slices.Contains(keys, Interrupt):
 			problems = append(problems, fmt.Sprintf("%s: %s always quits, and cannot be remapped", action, Interrupt))
 		default:
@@ -95,7 +101,8 @@ func (m Map) conflicts() (problems []string) {
 		for _, b := range m.bindings[i+1:] {
 			for _, key := range a.Keys {
 				if overlap(a.Scope, b.Scope) && slices.Contains(b.Keys, key) {
-					problems = append(problems, fmt.Sprintf("%q would mean both %s and %s; give one of them another key", key, a.Action, b.Action))
+					problems = append(problems, fmt.Sprintf(
+						"%q would mean both %s and %s; give one of them another key", key, a.Action, b.Action))
 				}
 			}
 		}

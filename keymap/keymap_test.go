@@ -35,7 +35,9 @@ func TestOverridesReplaceAnActionsKeys(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for key, want := range map[string]keymap.Action{"P": keymap.Pin, "f2": keymap.Profile, "9": keymap.ShowMatrix, "p": "", "1": ""} {
+	for key, want := range map[string]keymap.Action{
+		"P": keymap.Pin, "f2": keymap.Profile, "9": keymap.ShowMatrix, "p": "", "1": "",
+	} {
 		if got, _ := m.Lookup(keymap.Matrix, key); got != want {
 			t.Errorf("%s is %q, want %q", key, got, want)
 		}
@@ -59,7 +61,8 @@ func TestMistakesAreExplained(t *testing.T) {
 		"keyz: {pin: z}":         "field keyz not found",
 		"keys: [":                "line 1",
 	} {
-		if _, err := load(t, config); err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.yaml") {
+		_, err := load(t, config)
+		if err == nil || !strings.Contains(err.Error(), want) || !strings.Contains(err.Error(), "config.yaml") {
 			t.Errorf("%s: got %v, want the file and %q", config, err, want)
 		}
 	}

@@ -39,7 +39,9 @@ func run(out string, width int, look look) error {
 	}
 	demo := func(args ...string) *exec.Cmd {
 		cmd := exec.Command(program, append([]string{"--demo"}, args...)...)
-		cmd.Env = []string{"ZONEDECK_HOME=" + home, "HOME=" + home, "TERM=xterm-256color", "COLORTERM=truecolor", "TZ=UTC"}
+		cmd.Env = []string{
+			"ZONEDECK_HOME=" + home, "HOME=" + home, "TERM=xterm-256color", "COLORTERM=truecolor", "TZ=UTC",
+		}
 		return cmd
 	}
 	for _, args := range backdrop {

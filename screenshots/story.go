@@ -25,7 +25,12 @@ const (
 
 var story = []scene{
 	{32, nil, []string{"Automatic", "an hour"}, ""},
-	{32, []string{"/m5.xlarge", enter, " /", clearLine, "g5g.xlarge", enter, " /", clearLine, "gpu=1 vcpu<=16", enter}, []string{"all must be offered"}, ""},
+	{
+		32,
+		[]string{"/m5.xlarge", enter, " /", clearLine, "g5g.xlarge", enter, " /", clearLine, "gpu=1 vcpu<=16", enter},
+		[]string{"all must be offered"},
+		"",
+	},
 	{32, []string{"jjjjjjjjjj"}, []string{"11 of"}, "matrix"},
 	{20, []string{"w"}, []string{"fits in"}, ""},
 	{20, []string{"j"}, []string{"Fits in us-east-1a"}, "world"},

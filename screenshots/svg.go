@@ -28,7 +28,8 @@ const (
 // strokes draws the box characters as lines from a cell's centre, since a font's own leave gaps between rows.
 var strokes = map[string]string{
 	"─": "m-4.5 0h9", "│": "m0-10v20", "├": "h4.5m-4.5-10v20", "┤": "h-4.5m4.5-10v20", "┊": "m0-7v4m0 6v4",
-	"╭": "m4.5 0q-4.5 0-4.5 4.5v5.5", "╮": "m-4.5 0q4.5 0 4.5 4.5v5.5", "╰": "m4.5 0q-4.5 0-4.5-4.5v-5.5", "╯": "m-4.5 0q4.5 0 4.5-4.5v-5.5",
+	"╭": "m4.5 0q-4.5 0-4.5 4.5v5.5", "╮": "m-4.5 0q4.5 0 4.5 4.5v5.5",
+	"╰": "m4.5 0q-4.5 0-4.5-4.5v-5.5", "╯": "m-4.5 0q4.5 0 4.5-4.5v-5.5",
 	"━": "m-4.5-1h9m-9 1h9m-9 1h9", "▌": "m-4-10v20m1-20v20m1-20v20m1-20v20",
 }
 
@@ -48,13 +49,15 @@ func draw(screen *vt.Emulator, look look) []byte {
 		top := margin + y*cellHeight
 		runs(row, func(a, b cell) bool { return a.bed == b.bed }, func(x int, run []cell) {
 			if run[0].bed != hex(look.background) {
-				fmt.Fprintf(&beds, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n", margin+x*cellWidth, top, len(run)*cellWidth, cellHeight, run[0].bed)
+				fmt.Fprintf(&beds, `<rect x="%d" y="%d" width="%d" height="%d" fill="%s"/>`+"\n",
+					margin+x*cellWidth, top, len(run)*cellWidth, cellHeight, run[0].bed)
 			}
 		})
 		runs(row, sameMark, func(x int, run []cell) { drawMark(&marks, margin+x*cellWidth, top, run) })
 	}
 	width, height := screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="%[3]d">
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" `+
+		`font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="%[3]d">
 <rect width="%[1]d" height="%[2]d" rx="10" fill="%[4]s"/>
 %[5]s%[6]s</svg>
 `, width, height, fontSize, hex(look.background), beds.Bytes(), marks.Bytes())
@@ -68,10 +71,12 @@ func (l look) cell(c *uv.Cell) cell {
 	return cell{c.Content, ink, bed, c.Style.Attrs&uv.AttrBold != 0}
 }
 
-// sameMark joins the letters of a word, and the pieces of a line. Any other sign stands alone, since its width depends on the font.
+// sameMark joins the letters of a word, and the pieces of a line. Any other sign stands alone, since its width depends
+// on the font.
 func sameMark(a, b cell) bool {
 	letter := func(c cell) bool { return len(c.content) == 1 && c.content != " " }
-	return a.ink == b.ink && a.bold == b.bold && (letter(a) && letter(b) || strokes[a.content] != "" && strokes[b.content] != "")
+	return a.ink == b.ink && a.bold == b.bold &&
+		(letter(a) && letter(b) || strokes[a.content] != "" && strokes[b.content] != "")
 }
 
 func drawMark(out *bytes.Buffer, left, top int, run []cell) {
@@ -90,7 +95,8 @@ func drawMark(out *bytes.Buffer, left, top int, run []cell) {
 	case path != "":
 		fmt.Fprintf(out, `<path d="%s" stroke="%s" stroke-width="1.2" fill="none"/>`+"\n", path, run[0].ink)
 	case words != " " && words != "":
-		fmt.Fprintf(out, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n", left, top+baseline, len(run)*cellWidth, run[0].ink, weight, html.EscapeString(words))
+		fmt.Fprintf(out, `<text x="%d" y="%d" textLength="%d" fill="%s"%s>%s</text>`+"\n",
+			left, top+baseline, len(run)*cellWidth, run[0].ink, weight, html.EscapeString(words))
 	}
 }
 

@@ -25,7 +25,8 @@ var (
 
 	readableTag = regexp.MustCompile(`^[0-9a-zA-Z+=,.@_:-]+$`)
 	// mimeMessage captures a message from its first header on. Python's writer puts a mailbox line before that.
-	mimeMessage = regexp.MustCompile(`(?i)^(?:From .*\n)?((?:[\w-]+:.*\n(?:[ \t].*\n)*)*(?:content-type|mime-version):(?s:.*))`)
+	mimeMessage = regexp.MustCompile(
+		`(?i)^(?:From .*\n)?((?:[\w-]+:.*\n(?:[ \t].*\n)*)*(?:content-type|mime-version):(?s:.*))`)
 )
 
 const (
@@ -41,12 +42,15 @@ func ReadableTag(key string) bool {
 // UserData puts the boot script beside the user's own data, in a MIME multipart.
 // The same input gives the same bytes, as a repeated launch request needs.
 func UserData(own []byte, deadline time.Time) ([]byte, error) {
-	parts := []string{"Content-Type: text/cloud-boothook\nContent-Disposition: attachment; filename=\"zonedeck-expiry\"\n\n" + script("", metadataService, deadline)}
+	const hookHeaders = "Content-Type: text/cloud-boothook\n" +
+		"Content-Disposition: attachment; filename=\"zonedeck-expiry\"\n\n"
+	parts := []string{hookHeaders + script("", metadataService, deadline)}
 	if len(own) > 0 {
 		parts = append(parts, ownPart(unpacked(own)))
 	}
 	boundary := fmt.Sprintf("zonedeck-%.12x", sha256.Sum256(own))
-	data := fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=\"%s\"\nMIME-Version: 1.0\n\n--%[1]s\n%s\n--%[1]s--\n",
+	data := fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=\"%s\"\nMIME-Version: 1.0\n\n"+
+		"--%[1]s\n%s\n--%[1]s--\n",
 		boundary, strings.Join(parts, "\n--"+boundary+"\n"))
 	if len(data) <= userDataLimit {
 		return data, nil
@@ -56,7 +60,8 @@ func UserData(own []byte, deadline time.Time) ([]byte, error) {
 	_, _ = writer.Write(data) // a buffer cannot fail
 	_ = writer.Close()
 	if packed.Len() > userDataLimit {
-		return nil, fmt.Errorf("the user data and the ttl's boot script come to %d bytes compressed, over EC2's limit of %d; shorten the user data or drop the ttl",
+		return nil, fmt.Errorf("the user data and the ttl's boot script come to %d bytes compressed, "+
+			"over EC2's limit of %d; shorten the user data or drop the ttl",
 			packed.Len(), userDataLimit)
 	}
 	return packed.Bytes(), nil
@@ -70,7 +75,8 @@ func ownPart(own []byte) string {
 	}
 	if bytes.ContainsFunc(own, func(r rune) bool { return r >= utf8.RuneSelf }) {
 		// Python's mail parser, which cloud-init uses, mangles anything but ASCII in a bare part.
-		return "Content-Type: text/plain; charset=\"utf-8\"\nContent-Transfer-Encoding: base64\n\n" + base64.StdEncoding.EncodeToString(own)
+		return "Content-Type: text/plain; charset=\"utf-8\"\nContent-Transfer-Encoding: base64\n\n" +
+			base64.StdEncoding.EncodeToString(own)
 	}
 	return "Content-Type: text/plain\n\n" + string(own)
 }
@@ -92,5 +98,9 @@ func unpacked(data []byte) []byte {
 // script gives the boot script for a machine whose files are under root.
 func script(root, metadata string, deadline time.Time) string {
 	whole := strings.Replace(bootScript, "@CHECK@", strings.TrimSpace(checkScript), 1)
-	return strings.NewReplacer("@ROOT@", root, "@METADATA@", metadata, "@DEADLINE@", strconv.FormatInt(deadline.Unix(), 10)).Replace(whole)
+	return strings.NewReplacer(
+		"@ROOT@", root,
+		"@METADATA@", metadata,
+		"@DEADLINE@", strconv.FormatInt(deadline.Unix(), 10),
+	).Replace(whole)
 }

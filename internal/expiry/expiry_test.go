@@ -73,7 +73,8 @@ func TestUserDataKeepsTheUsersOwn(t *testing.T) {
 		foreign = "#!/bin/sh\necho 'größe 日本'\n"
 		mailer  = "#!/bin/sh\nsendmail root <<END\nMIME-Version: 1.0\nEND\n"
 		archive = "Content-Type: multipart/mixed; boundary=\"own\"\nMIME-Version: 1.0\n\n" +
-			"--own\nContent-Type: text/x-shellscript\n\n" + shell + "\n--own\nContent-Type: text/cloud-config\n\n" + config + "\n--own--\n"
+			"--own\nContent-Type: text/x-shellscript\n\n" + shell +
+			"\n--own\nContent-Type: text/cloud-config\n\n" + config + "\n--own--\n"
 	)
 	plain := func(body string) []part { return []part{{"text/plain", body}} }
 	archived := []part{{"text/x-shellscript", shell}, {"text/cloud-config", config}}
@@ -106,7 +107,8 @@ func TestUserDataKeepsTheUsersOwn(t *testing.T) {
 			if len(data) > 16384 {
 				t.Errorf("%d bytes are more than EC2 takes", len(data))
 			}
-			if readable := !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' }); readable != (c.own != long) {
+			readable := !bytes.ContainsFunc(data, func(r rune) bool { return r > '~' })
+			if readable != (c.own != long) {
 				t.Errorf("ASCII = %t; only what is too long should be compressed", readable)
 			}
 			if !bytes.Equal(data, must(UserData([]byte(c.own), someDeadline))) {
@@ -127,7 +129,8 @@ func TestUserDataRefusesWhatCannotFit(t *testing.T) {
 func TestReadableTag(t *testing.T) {
 	for key, want := range map[string]bool{
 		"zonedeck:expires": true, "a+b=c,d.e@f_g-h": true,
-		"kubernetes.io/role": false, "cost centre": false, "größe": false, "": false, ".": false, "..": false, "_index": false,
+		"kubernetes.io/role": false, "cost centre": false, "größe": false,
+		"": false, ".": false, "..": false, "_index": false,
 	} {
 		if got := ReadableTag(key); got != want {
 			t.Errorf("ReadableTag(%q) = %t, want %t", key, got, want)

@@ -73,8 +73,10 @@ func (m *machine) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch request := r.Method + " " + r.URL.Path; {
 	case request == "PUT /latest/api/token" && r.Header.Get("X-aws-ec2-metadata-token-ttl-seconds") != "":
 		answer = reply{http.StatusOK, "token"}
-	case request == "GET /latest/meta-data/tags/instance/zonedeck:expires" && r.Header.Get("X-aws-ec2-metadata-token") == "token":
-		if answer = m.replies[0]; len(m.replies) > 1 {
+	case request == "GET /latest/meta-data/tags/instance/zonedeck:expires" &&
+		r.Header.Get("X-aws-ec2-metadata-token") == "token":
+		answer = m.replies[0]
+		if len(m.replies) > 1 {
 			m.replies = m.replies[1:]
 		}
 	}
@@ -119,14 +121,16 @@ func (m *machine) tick(replies ...reply) bool {
 func TestShellcheck(t *testing.T) {
 	shellcheck, m := need(t, "shellcheck"), launch(t, future)
 	m.write("boot.sh", m.bootHook)
-	if output, err := exec.Command(shellcheck, m.path("boot.sh"), m.path("var/lib/zonedeck/check.sh")).CombinedOutput(); err != nil {
+	output, err := exec.Command(shellcheck, m.path("boot.sh"), m.path("var/lib/zonedeck/check.sh")).CombinedOutput()
+	if err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
 }
 
 func TestBootStartsTheTimer(t *testing.T) {
 	m := launch(t, past)
-	if got, want := m.boot(), "systemctl daemon-reload\nsystemctl enable --now --no-block zonedeck-expiry.timer\n"; got != want {
+	const want = "systemctl daemon-reload\nsystemctl enable --now --no-block zonedeck-expiry.timer\n"
+	if got := m.boot(); got != want {
 		t.Errorf("the boot called:\n%swant:\n%s", got, want)
 	}
 	if timer := m.read("etc/systemd/system/zonedeck-expiry.timer"); !strings.Contains(timer, "OnUnitInactiveSec=1min") {
@@ -163,7 +167,9 @@ func TestABadReadChangesNothing(t *testing.T) {
 	before := m.read(file)
 	bad := []reply{failed, {http.StatusNotFound, "Not Found"}}
 	// date would take the first five for times in the past.
-	for _, body := range []string{"", "0", "yesterday", "2020-01-01", "2020-01-01T00:00:0", "2020-13-45T00:00:00Z", "<html>busy</html>"} {
+	for _, body := range []string{
+		"", "0", "yesterday", "2020-01-01", "2020-01-01T00:00:0", "2020-13-45T00:00:00Z", "<html>busy</html>",
+	} {
 		bad = append(bad, reply{http.StatusOK, body})
 	}
 	for _, answer := range bad {

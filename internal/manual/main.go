@@ -40,5 +40,6 @@ func writeManPages(dir string) error {
 	root := commands()
 	root.DisableAutoGenTag = true
 	root.InitDefaultVersionFlag()
-	return errors.Join(emptyDir(dir), doc.GenManTree(root, &doc.GenManHeader{Section: "1", Source: "zonedeck", Manual: "zonedeck manual"}, dir))
+	header := &doc.GenManHeader{Section: "1", Source: "zonedeck", Manual: "zonedeck manual"}
+	return errors.Join(emptyDir(dir), doc.GenManTree(root, header, dir))
 }

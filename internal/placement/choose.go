@@ -63,22 +63,26 @@ func (c *chooser) excluded(z Zone) bool {
 }
 
 func (c *chooser) resolvePins() (err error) {
-	if c.Placement.Zones, err = c.pinNames(c.Placement.Zones); err != nil {
+	c.Placement.Zones, err = c.pinNames(c.Placement.Zones)
+	if err != nil {
 		return err
 	}
 	c.Demands = slices.Clone(c.Demands)
 	for i := range c.Demands {
 		d := &c.Demands[i]
-		if d.Pins, err = c.pinNames(d.Pins); err != nil {
+		d.Pins, err = c.pinNames(d.Pins)
+		if err != nil {
 			return err
 		}
 		if d.Target == nil {
 			continue
 		}
 		if len(d.Pins) > 0 && !slices.Contains(d.Pins, d.Target.Zone) {
-			return fmt.Errorf("pool %s is pinned to %s, but its reservation %s is in %s; drop the pin", d.Pool, text.And(d.Pins), d.Target.ID, d.Target.Zone)
+			return fmt.Errorf("pool %s is pinned to %s, but its reservation %s is in %s; drop the pin",
+				d.Pool, text.And(d.Pins), d.Target.ID, d.Target.Zone)
 		}
-		if d.Pins, err = c.pinNames([]string{d.Target.Zone}); err != nil {
+		d.Pins, err = c.pinNames([]string{d.Target.Zone})
+		if err != nil {
 			return err
 		}
 	}
@@ -99,7 +103,8 @@ func (c *chooser) pinNames(pins []string) ([]string, error) {
 		case !zone.Usable():
 			return nil, c.refusePin(pin, "is "+string(zone.State))
 		case c.excluded(zone):
-			return nil, c.refusePin(pin, fmt.Sprintf("is excluded (%s), as EKS or placement.excludeZones asks", zone.ID))
+			return nil, c.refusePin(pin,
+				fmt.Sprintf("is excluded (%s), as EKS or placement.excludeZones asks", zone.ID))
 		}
 		names = append(names, zone.Name)
 	}
@@ -173,7 +178,8 @@ func (c *chooser) compare(choice Choice, a, b []string) int {
 func (c *chooser) refusedPools(choice Choice, zones []string) int {
 	n := 0
 	for _, d := range c.Demands {
-		if slot, ok := choice.Pool(d.Pool).Next(func(s Slot) bool { return slices.Contains(zones, s.Zone) }); ok && c.refused(d, slot) {
+		slot, ok := choice.Pool(d.Pool).Next(func(s Slot) bool { return slices.Contains(zones, s.Zone) })
+		if ok && c.refused(d, slot) {
 			n++
 		}
 	}
@@ -189,7 +195,8 @@ func (c *chooser) all() (Choice, error) {
 	choice := c.choiceAmong(launchable)
 	for _, d := range c.Demands {
 		if len(choice.Pool(d.Pool).Offers) == 0 {
-			return Choice{}, fmt.Errorf("pool %s cannot launch in the pinned %s; change or drop the pins:\n%s", d.Pool, text.Or(launchable), c.whereOffered())
+			return Choice{}, fmt.Errorf("pool %s cannot launch in the pinned %s; change or drop the pins:\n%s",
+				d.Pool, text.Or(launchable), c.whereOffered())
 		}
 	}
 	if len(c.usable) == 0 {
@@ -203,7 +210,12 @@ func (c *chooser) all() (Choice, error) {
 // choiceAmong works out where each pool can launch within the zones, the scarcest
 // pool first: it is the likeliest to be refused, and a move then wastes least.
 func (c *chooser) choiceAmong(zones []string) Choice {
-	choice := Choice{Strategy: cmp.Or(c.Placement.Strategy, spec.Single), Zones: zones, Allowed: slices.Clone(zones), Pinned: c.pinned()}
+	choice := Choice{
+		Strategy: cmp.Or(c.Placement.Strategy, spec.Single),
+		Zones:    zones,
+		Allowed:  slices.Clone(zones),
+		Pinned:   c.pinned(),
+	}
 	demands := slices.Clone(c.Demands)
 	slices.SortStableFunc(demands, func(a, b Demand) int {
 		typeA, _ := c.matrix.Type(a.Types[0])
@@ -218,7 +230,8 @@ func (c *chooser) choiceAmong(zones []string) Choice {
 	for _, d := range demands {
 		pool := PoolChoice{Name: d.Pool}
 		for _, name := range d.Types {
-			offered := where(zones, func(zone string) bool { return allows(d.Pins, zone) && c.matrix.Offered(name, zone) })
+			offered := where(zones,
+				func(zone string) bool { return allows(d.Pins, zone) && c.matrix.Offered(name, zone) })
 			if len(offered) == 0 {
 				continue
 			}

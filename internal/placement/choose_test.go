@@ -30,25 +30,47 @@ func TestSingleOrdersTheZones(t *testing.T) {
 		want    []string
 		reason  string
 	}{
-		"first by name":               {gpu(), []string{a, b, c}, "Automatic: us-west-2a, first of 3. us-west-2d does not offer g5g."},
-		"every pool":                  {wanting(spec.Single, "g5g", "trn1"), []string{b}, "the only zone that qualifies"},
-		"the earlier type first":      {wanting(spec.Single, "trn1|m5"), []string{b, d, a, c}, "offers the preferred type"},
-		"a pin by ID":                 {gpu().pinned("usw2-az3"), []string{c}, "Pinned: us-west-2c"},
-		"several pins":                {gpu().pinned(c, b), []string{b, c}, "Among your pins"},
-		"a pool's pin":                {gpu().with(func(r *Request) { r.Demands[0].Pins = []string{b} }), []string{b}, "Pinned"},
-		"a refused zone goes last":    {gpu().with(refusedIn(false, a)), []string{b, c, a}, "us-west-2a recently had no capacity"},
-		"a refusal bars nothing":      {gpu().with(refusedIn(false, a, b, c)), []string{a, b, c}, "first of 3"},
-		"spot's refusal is its own":   {gpu().with(refusedIn(true, a)), []string{a, b, c}, "first of 3"},
-		"an open reservation":         {gpu().with(reserved(2, true)), []string{c, a, b}, "where you hold a reservation"},
+		"first by name": {
+			gpu(), []string{a, b, c}, "Automatic: us-west-2a, first of 3. us-west-2d does not offer g5g.",
+		},
+		"every pool": {
+			wanting(spec.Single, "g5g", "trn1"), []string{b}, "the only zone that qualifies",
+		},
+		"the earlier type first": {
+			wanting(spec.Single, "trn1|m5"), []string{b, d, a, c}, "offers the preferred type",
+		},
+		"a pin by ID":  {gpu().pinned("usw2-az3"), []string{c}, "Pinned: us-west-2c"},
+		"several pins": {gpu().pinned(c, b), []string{b, c}, "Among your pins"},
+		"a pool's pin": {
+			gpu().with(func(r *Request) { r.Demands[0].Pins = []string{b} }), []string{b}, "Pinned",
+		},
+		"a refused zone goes last": {
+			gpu().with(refusedIn(false, a)), []string{b, c, a}, "us-west-2a recently had no capacity",
+		},
+		"a refusal bars nothing":    {gpu().with(refusedIn(false, a, b, c)), []string{a, b, c}, "first of 3"},
+		"spot's refusal is its own": {gpu().with(refusedIn(true, a)), []string{a, b, c}, "first of 3"},
+		"an open reservation": {
+			gpu().with(reserved(2, true)), []string{c, a, b}, "where you hold a reservation",
+		},
 		"a reservation without room":  {gpu().with(reserved(1, true)), []string{a, b, c}, "first of 3"},
 		"a targeted one is not drawn": {gpu().with(reserved(2, false)), []string{a, b, c}, "first of 3"},
-		"a target fixes the zone":     {gpu().with(func(r *Request) { r.Demands[0].Target = &Reservation{Slot: Slot{c, "g5g"}} }), []string{c}, "Pinned"},
-		"an excluded zone":            {gpu().with(func(r *Request) { r.Placement.ExcludeZones = []string{"usw2-az2", "use1-az3"} }), []string{b, c}, "first of 2"},
+		"a target fixes the zone": {
+			gpu().with(func(r *Request) { r.Demands[0].Target = &Reservation{Slot: Slot{c, "g5g"}} }),
+			[]string{c},
+			"Pinned",
+		},
+		"an excluded zone": {
+			gpu().with(func(r *Request) { r.Placement.ExcludeZones = []string{"usw2-az2", "use1-az3"} }),
+			[]string{b, c},
+			"first of 2",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			choice, err := Choose(oregon(), test.request)
-			if err != nil || !slices.Equal(choice.Allowed, test.want) || !slices.Equal(choice.Zones, test.want[:1]) || !strings.Contains(choice.Reason, test.reason) {
-				t.Errorf("got %v of %v (%q), %v; want %v (%q)", choice.Zones, choice.Allowed, choice.Reason, err, test.want, test.reason)
+			if err != nil || !slices.Equal(choice.Allowed, test.want) || !slices.Equal(choice.Zones, test.want[:1]) ||
+				!strings.Contains(choice.Reason, test.reason) {
+				t.Errorf("got %v of %v (%q), %v; want %v (%q)", choice.Zones, choice.Allowed, choice.Reason, err,
+					test.want, test.reason)
 			}
 		})
 	}
@@ -61,14 +83,28 @@ func TestARefusalSaysWhatWouldWork(t *testing.T) {
 		request Request
 		want    []string
 	}{
-		"not offered":     {wanting(spec.Single, "g5g").pinned(d), []string{"us-west-2d does not offer g5g", working}},
-		"no such zone":    {wanting(spec.Single, "g5g").pinned("us-west-2z"), []string{"not a zone of us-west-2", working}},
-		"a Local Zone":    {wanting(spec.Single, "g5g").pinned("us-west-2l"), []string{"Local Zone", working}},
-		"one bad of two":  {wanting(spec.Single, "g5g").pinned(a, d), []string{"us-west-2d does not offer g5g"}},
-		"no common zone":  {wanting(spec.Single, "g5g", "trn1n"), []string{"g5g (pool g5g): us-west-2a, us-west-2b, us-west-2c", "trn1n (pool trn1n): us-west-2d", "cover"}},
+		"not offered": {wanting(spec.Single, "g5g").pinned(d), []string{"us-west-2d does not offer g5g", working}},
+		"no such zone": {
+			wanting(spec.Single, "g5g").pinned("us-west-2z"), []string{"not a zone of us-west-2", working},
+		},
+		"a Local Zone":   {wanting(spec.Single, "g5g").pinned("us-west-2l"), []string{"Local Zone", working}},
+		"one bad of two": {wanting(spec.Single, "g5g").pinned(a, d), []string{"us-west-2d does not offer g5g"}},
+		"no common zone": {
+			wanting(spec.Single, "g5g", "trn1n"),
+			[]string{"g5g (pool g5g): us-west-2a, us-west-2b, us-west-2c", "trn1n (pool trn1n): us-west-2d", "cover"},
+		},
 		"only at an edge": {wanting(spec.Single, "edge"), []string{"no standard zone", "--all-regions"}},
-		"too few zones":   {wanting(spec.Cover, "trn1n", "dl1", "p5e").with(count(2)), []string{"p5e (pool p5e): us-west-2c", "placement.count: 3 would do"}},
-		"pins fill it":    {wanting(spec.Cover, "trn1n").pinned(a, b), []string{"that include us-west-2a and us-west-2b", "placement.count: 3 would do, as would the zones us-west-2a, us-west-2b and us-west-2d"}},
+		"too few zones": {
+			wanting(spec.Cover, "trn1n", "dl1", "p5e").with(count(2)),
+			[]string{"p5e (pool p5e): us-west-2c", "placement.count: 3 would do"},
+		},
+		"pins fill it": {
+			wanting(spec.Cover, "trn1n").pinned(a, b),
+			[]string{
+				"that include us-west-2a and us-west-2b",
+				"placement.count: 3 would do, as would the zones us-west-2a, us-west-2b and us-west-2d",
+			},
+		},
 		"too many pins":   {wanting(spec.Cover, "m5").pinned(a, b, c).with(count(2)), []string{"3 zones are pinned"}},
 		"all, but pinned": {wanting(spec.All, "trn1n").pinned(a), []string{"cannot launch in the pinned us-west-2a"}},
 	} {
@@ -89,7 +125,8 @@ func TestAnUnhealthyZoneIsPassedOver(t *testing.T) {
 	if choice, _ := Choose(m, wanting(spec.All, "m5")); !slices.Equal(choice.Zones, []string{b, c, d}) {
 		t.Errorf("all uses %v", choice.Zones)
 	}
-	if _, err := Choose(m, wanting(spec.Single, "m5").pinned(a)); err == nil || !strings.Contains(err.Error(), "is constrained") {
+	_, err := Choose(m, wanting(spec.Single, "m5").pinned(a))
+	if err == nil || !strings.Contains(err.Error(), "is constrained") {
 		t.Errorf("a pin on it gives %v", err)
 	}
 }
@@ -114,7 +151,8 @@ func TestFailoverTriesAnEarlierTypeEverywhereFirst(t *testing.T) {
 		tried = append(tried, slot)
 	}
 	// The second type starts where the first left off, which saves a move.
-	if want := []Slot{{a, "g5g"}, {b, "g5g"}, {c, "g5g"}, {c, "g5g2"}, {a, "g5g2"}, {b, "g5g2"}}; !slices.Equal(tried, want) {
+	want := []Slot{{a, "g5g"}, {b, "g5g"}, {c, "g5g"}, {c, "g5g2"}, {a, "g5g2"}, {b, "g5g2"}}
+	if !slices.Equal(tried, want) {
 		t.Errorf("tried %v, want %v", tried, want)
 	}
 }
@@ -150,7 +188,11 @@ func TestCoverAgainstBruteForce(t *testing.T) {
 	sparse := func() uint { return thin(random.UintN(16)) }
 	feasibleCases := 0
 	for i := range 3000 {
-		m, request := testMatrix(nil), Request{Name: fmt.Sprint(i), Placement: spec.Placement{Strategy: spec.Cover, Count: 2 + random.IntN(3)}}
+		m := testMatrix(nil)
+		request := Request{
+			Name:      fmt.Sprint(i),
+			Placement: spec.Placement{Strategy: spec.Cover, Count: 2 + random.IntN(3)},
+		}
 		pins := thin(thin(sparse()))
 		request.Placement.Zones = names(pins)
 		var reach []uint // by pool, where it could launch
@@ -159,7 +201,8 @@ func TestCoverAgainstBruteForce(t *testing.T) {
 			types := []string{fmt.Sprint("x", pool), fmt.Sprint("y", pool)}
 			m.Offerings[types[0]], m.Offerings[types[1]] = names(first), names(second)
 			request.Demands = append(request.Demands, Demand{Pool: types[0], Count: 1, Types: types, Pins: names(own)})
-			if pins |= own; own == 0 {
+			pins |= own
+			if own == 0 {
 				own = 15
 			}
 			reach = append(reach, (first|second)&own)
@@ -167,7 +210,8 @@ func TestCoverAgainstBruteForce(t *testing.T) {
 		var valid [][]string
 		var masks []uint
 		for set := range uint(16) {
-			if bits.OnesCount(set) == request.Placement.Count && set&pins == pins && !slices.ContainsFunc(reach, func(r uint) bool { return r&set == 0 }) {
+			if bits.OnesCount(set) == request.Placement.Count && set&pins == pins &&
+				!slices.ContainsFunc(reach, func(r uint) bool { return r&set == 0 }) {
 				valid, masks = append(valid, names(set)), append(masks, set)
 			}
 		}
@@ -177,7 +221,8 @@ func TestCoverAgainstBruteForce(t *testing.T) {
 			t.Fatalf("case %d: got %v, %v; the valid sets are %v", i, choice.Zones, err, valid)
 		}
 		for pool := 0; err == nil && pool < len(reach); pool++ {
-			if _, got := choice.Pool(fmt.Sprint("x", pool)).Within(choice.Zones); !slices.Equal(got, names(reach[pool]&masks[at])) {
+			_, got := choice.Pool(fmt.Sprint("x", pool)).Within(choice.Zones)
+			if !slices.Equal(got, names(reach[pool]&masks[at])) {
 				t.Fatalf("case %d: pool %d is given %v of %v", i, pool, got, choice.Zones)
 			}
 		}

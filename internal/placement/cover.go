@@ -26,13 +26,16 @@ func (c *chooser) cover() (Choice, error) {
 	count := c.Placement.Count
 	switch {
 	case len(c.usable) < leastCover:
-		return Choice{}, fmt.Errorf("cover needs at least %d zones and %s has %d that can be used; use placement.strategy: single", leastCover, c.matrix.Region, len(c.usable))
+		return Choice{}, fmt.Errorf(
+			"cover needs at least %d zones and %s has %d that can be used; use placement.strategy: single",
+			leastCover, c.matrix.Region, len(c.usable))
 	case count == 0 && len(c.Placement.Zones) >= leastCover:
 		count = len(pins)
 	case count == 0:
 		count = max(defaultCover, len(pins))
 	case count < len(pins):
-		return Choice{}, fmt.Errorf("placement.count is %d but %d zones are pinned (%s); raise the count or drop a pin", count, len(pins), text.And(pins))
+		return Choice{}, fmt.Errorf("placement.count is %d but %d zones are pinned (%s); raise the count or drop a pin",
+			count, len(pins), text.And(pins))
 	}
 	count = min(count, len(c.usable))
 
@@ -86,6 +89,7 @@ func (c *chooser) explainNoCover(everywhere Choice, pins []string, count int) er
 	if len(pins) > 0 {
 		including = " that include " + text.And(pins)
 	}
-	return fmt.Errorf("no %d zones%s offer a type of every pool:\n%s\nplacement.count: %d would do, as would the zones %s",
+	return fmt.Errorf("no %d zones%s offer a type of every pool:\n%s\n"+
+		"placement.count: %d would do, as would the zones %s",
 		count, including, c.whereOffered(), enough, text.And(sets[0]))
 }

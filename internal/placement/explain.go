@@ -23,7 +23,8 @@ func (c *chooser) explainNowhere(d Demand) error {
 	unpinned := d
 	unpinned.Pins = nil
 	if elsewhere := c.zonesFor(unpinned); len(elsewhere) > 0 {
-		return fmt.Errorf("pool %s is pinned to %s, where %s is not offered; %s would work", d.Pool, text.And(d.Pins), typeList(d), text.Or(elsewhere))
+		return fmt.Errorf("pool %s is pinned to %s, where %s is not offered; %s would work",
+			d.Pool, text.And(d.Pins), typeList(d), text.Or(elsewhere))
 	}
 	return fmt.Errorf("no usable zone of %s offers %s:\n%s\nfind a region that does: zonedeck matrix %s --all-regions",
 		c.matrix.Region, typeList(d), c.whereOffered(), d.Types[0])
@@ -31,7 +32,8 @@ func (c *chooser) explainNowhere(d Demand) error {
 
 func (c *chooser) explainNoCommonZone() error {
 	if working := c.qualifying(); len(working) > 0 {
-		return fmt.Errorf("the pins leave no zone that all pools share; %s would work for all of them, or use placement.strategy: cover", text.Or(working))
+		return fmt.Errorf("the pins leave no zone that all pools share; "+
+			"%s would work for all of them, or use placement.strategy: cover", text.Or(working))
 	}
 	return errors.New("no zone of " + c.matrix.Region + " offers a type of every pool:\n" + c.whereOffered() +
 		"\nuse placement.strategy: cover to span zones, add alternative types, or try another region")
@@ -46,7 +48,8 @@ func (c *chooser) whereOffered() string {
 			lines = append(lines, fmt.Sprintf("  %s (pool %s): %s", name, d.Pool, c.zonesWithState(name)))
 		}
 		if rest := len(d.Types) - typesPerPool; rest > 0 {
-			lines = append(lines, fmt.Sprintf("  %d more types (pool %s): %s", rest, d.Pool, c.zonesWithState(d.Types[typesPerPool:]...)))
+			lines = append(lines,
+				fmt.Sprintf("  %d more types (pool %s): %s", rest, d.Pool, c.zonesWithState(d.Types[typesPerPool:]...)))
 		}
 	}
 	return strings.Join(lines, "\n")

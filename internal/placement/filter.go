@@ -44,8 +44,10 @@ var measures = map[string]measure{
 
 var (
 	filterFields = []string{"vcpu", "mem", "gpu", "gpumem", "arch", "accel"}
-	fieldAliases = map[string]string{"vcpus": "vcpu", "cpu": "vcpu", "cpus": "vcpu", "memory": "mem", "ram": "mem", "gpus": "gpu", "vram": "gpumem"}
-	operator     = regexp.MustCompile(`\s*([<>=!]+)\s*`)
+	fieldAliases = map[string]string{
+		"vcpus": "vcpu", "cpu": "vcpu", "cpus": "vcpu", "memory": "mem", "ram": "mem", "gpus": "gpu", "vram": "gpumem",
+	}
+	operator = regexp.MustCompile(`\s*([<>=!]+)\s*`)
 	// Left apart, the unit of "mem>=32 GB" would be a word to find in names, such as c8gb's.
 	spacedUnit  = regexp.MustCompile(`((?:mem|memory|ram)[<>=]+[0-9.]+)\s+([mgt]i?b(?:\s|$))`)
 	gigabytes   = regexp.MustCompile(`gi?b?$`)
@@ -183,7 +185,8 @@ func parseArchitecture(value string) (predicate, error) {
 // CheckPattern refuses text that can be neither a type's name nor a glob of one.
 func CheckPattern(pattern string) error {
 	if !namePattern.MatchString(pattern) {
-		return fmt.Errorf("%q cannot match an instance type: use letters, digits, dots, dashes and the wildcards * and ?", pattern)
+		return fmt.Errorf(
+			"%q cannot match an instance type: use letters, digits, dots, dashes and the wildcards * and ?", pattern)
 	}
 	return nil
 }

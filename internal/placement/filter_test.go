@@ -9,7 +9,10 @@ import (
 
 func catalogue() []InstanceType {
 	sized := func(name string, vcpus, gib int, a Accelerator) InstanceType {
-		return InstanceType{Name: name, VCPUs: vcpus, MemoryMiB: gib << 10, Architecture: spec.X86, Accelerator: a, CPUMaker: "Intel", CurrentGeneration: true}
+		return InstanceType{
+			Name: name, VCPUs: vcpus, MemoryMiB: gib << 10, Architecture: spec.X86, Accelerator: a, CPUMaker: "Intel",
+			CurrentGeneration: true,
+		}
 	}
 	types := []InstanceType{
 		sized("g5g.xlarge", 4, 8, Accelerator{GPU, "NVIDIA", "T4g", 1, 16384}),
@@ -121,7 +124,8 @@ func FuzzFilter(f *testing.F) {
 
 func TestAcceleratorsAreSoldAs(t *testing.T) {
 	for want, a := range map[string]Accelerator{
-		"1 L4 24 GB": {GPU, "", "L4", 1, 22888}, "1/8 L4 3 GB": {GPU, "", "L4", 0.125, 2861}, "4 T4 16 GB": {GPU, "", "T4", 4, 16384},
+		"1 L4 24 GB": {GPU, "", "L4", 1, 22888}, "1/8 L4 3 GB": {GPU, "", "L4", 0.125, 2861},
+		"4 T4 16 GB":   {GPU, "", "T4", 4, 16384},
 		"1 L40S 48 GB": {GPU, "", "L40S", 1, 45776}, "8 H200 141 GB": {GPU, "", "H200", 8, 144384}, "": {},
 	} {
 		if got := a.String(); got != want {
@@ -134,7 +138,8 @@ func TestAnUnknownPriceSortsLast(t *testing.T) {
 	prices := Prices{"g6.xlarge": 0.8, "g5.xlarge": 1}
 	for descending, want := range map[bool]string{false: "g6.xlarge g5.xlarge", true: "g5.xlarge g6.xlarge"} {
 		types := catalogue()
-		if Sort(types, ByPrice, descending, prices); joined(types[:2]) != want {
+		Sort(types, ByPrice, descending, prices)
+		if joined(types[:2]) != want {
 			t.Errorf("descending %v: got %s", descending, joined(types))
 		}
 	}

@@ -8,7 +8,8 @@ import (
 
 const a, b, c, d = "us-west-2a", "us-west-2b", "us-west-2c", "us-west-2d"
 
-// testMatrix has four standard zones and a Local Zone. offered gives each type's zones by their last letter; l is the Local Zone.
+// testMatrix has four standard zones and a Local Zone. offered gives each type's zones by their last letter; l is the
+// Local Zone.
 func testMatrix(offered map[string]string) *Matrix {
 	m := &Matrix{Region: "us-west-2", Offerings: Offerings{}, Zones: []Zone{
 		{a, "usw2-az2", StandardZone, Available}, {b, "usw2-az1", StandardZone, Available},
@@ -29,7 +30,9 @@ func testMatrix(offered map[string]string) *Matrix {
 }
 
 func oregon() *Matrix {
-	return testMatrix(map[string]string{"g5g": "abcl", "g5g2": "abc", "m5": "abcdl", "trn1": "bd", "trn1n": "d", "dl1": "b", "p5e": "c", "edge": "l"})
+	return testMatrix(map[string]string{
+		"g5g": "abcl", "g5g2": "abc", "m5": "abcdl", "trn1": "bd", "trn1n": "d", "dl1": "b", "p5e": "c", "edge": "l",
+	})
 }
 
 // wanting makes a pool of one machine from each list of alternatives, such as "g5g|m5".

@@ -52,9 +52,11 @@ func VCPUQuota(instanceType string, spot bool) (Quota, bool) {
 			}
 			short, _, _ := strings.Cut(class.label, " (")
 			if spot {
-				return Quota{"ec2", class.spot, "All " + class.label + " Spot Instance Requests", short + " spot"}, class.spot != ""
+				name := "All " + class.label + " Spot Instance Requests"
+				return Quota{"ec2", class.spot, name, short + " spot"}, class.spot != ""
 			}
-			return Quota{"ec2", class.onDemand, "Running On-Demand " + class.label + " instances", short + " on-demand"}, class.onDemand != ""
+			name := "Running On-Demand " + class.label + " instances"
+			return Quota{"ec2", class.onDemand, name, short + " on-demand"}, class.onDemand != ""
 		}
 	}
 	return Quota{}, false

@@ -74,7 +74,8 @@ func UnappliedFields(r *spec.Requirements, matchedLocally bool) []string {
 	}
 	add("onDemandMaxPricePercentageOverLowestPrice", r.OnDemandMaxPricePercentageOverLowestPrice != nil)
 	add("spotMaxPricePercentageOverLowestPrice", r.SpotMaxPricePercentageOverLowestPrice != nil)
-	add("maxSpotPriceAsPercentageOfOptimalOnDemandPrice", matchedLocally && r.MaxSpotPriceAsPercentageOfOptimalOnDemandPrice != nil)
+	add("maxSpotPriceAsPercentageOfOptimalOnDemandPrice",
+		matchedLocally && r.MaxSpotPriceAsPercentageOfOptimalOnDemandPrice != nil)
 	add("baselinePerformanceFactors", matchedLocally && r.BaselinePerformanceFactors != nil)
 	return fields
 }

@@ -33,7 +33,8 @@ func TestRequirementsMatchInOrder(t *testing.T) {
 			t.Fatal(err)
 		}
 		matches := where(catalogue(), func(t InstanceType) bool { return Meets(t, &r) })
-		if OrderMatches(matches, nil); joined(matches) != want {
+		OrderMatches(matches, nil)
+		if joined(matches) != want {
 			t.Errorf("%s gives %q, want %q", fields, joined(matches), want)
 		}
 	}
@@ -48,11 +49,15 @@ func TestTheCheapestMatchComesFirstButNotBeforeOneWithNoAccelerator(t *testing.T
 }
 
 func TestUnappliedFields(t *testing.T) {
-	r := &spec.Requirements{SpotMaxPricePercentageOverLowestPrice: new(0), BaselinePerformanceFactors: &spec.PerformanceFactors{}}
+	r := &spec.Requirements{
+		SpotMaxPricePercentageOverLowestPrice: new(0),
+		BaselinePerformanceFactors:            &spec.PerformanceFactors{},
+	}
 	if got := UnappliedFields(r, false); !slices.Equal(got, []string{"spotMaxPricePercentageOverLowestPrice"}) {
 		t.Errorf("by EC2: %v", got)
 	}
-	if got := UnappliedFields(r, true); !slices.Equal(got, []string{"spotMaxPricePercentageOverLowestPrice", "baselinePerformanceFactors"}) {
+	got := UnappliedFields(r, true)
+	if !slices.Equal(got, []string{"spotMaxPricePercentageOverLowestPrice", "baselinePerformanceFactors"}) {
 		t.Errorf("locally: %v", got)
 	}
 }

@@ -20,7 +20,8 @@ func SplitCIDR(block netip.Prefix, n, machines int) ([]netip.Prefix, error) {
 	extra := bits.Len(uint(n - 1))
 	length := max(block.Bits()+extra, largestSubnet)
 	if needed := min(smallestSubnet, 32-bits.Len(uint(machines+reservedAddresses-1))); length > needed {
-		return nil, fmt.Errorf("network.cidr %s is too small for %d subnets of %d machines; use a /%d or larger", block, n, machines, needed-extra)
+		return nil, fmt.Errorf("network.cidr %s is too small for %d subnets of %d machines; use a /%d or larger",
+			block, n, machines, needed-extra)
 	}
 	first := binary.BigEndian.Uint32(block.Masked().Addr().AsSlice())
 	subnets := make([]netip.Prefix, n)

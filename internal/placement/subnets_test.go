@@ -21,7 +21,8 @@ func TestSubnetsNeverOverlapAndHoldTheirMachines(t *testing.T) {
 					t.Fatalf("%v in %d for %d machines: %v, %v", block, n, machines, subnets, err)
 				}
 				for i, subnet := range subnets {
-					if !block.Contains(subnet.Addr()) || subnet != subnet.Masked() || 1<<(32-subnet.Bits()) < size || slices.ContainsFunc(subnets[:i], subnet.Overlaps) {
+					if !block.Contains(subnet.Addr()) || subnet != subnet.Masked() || 1<<(32-subnet.Bits()) < size ||
+						slices.ContainsFunc(subnets[:i], subnet.Overlaps) {
 						t.Fatalf("%v in %d for %d machines: %v", block, n, machines, subnets)
 					}
 				}
@@ -31,7 +32,8 @@ func TestSubnetsNeverOverlapAndHoldTheirMachines(t *testing.T) {
 }
 
 func TestABlockTooSmallNamesOneThatWouldDo(t *testing.T) {
-	if _, err := SplitCIDR(netip.MustParsePrefix("10.0.0.0/26"), 8, 1); err == nil || !strings.Contains(err.Error(), "use a /25 or larger") {
+	_, err := SplitCIDR(netip.MustParsePrefix("10.0.0.0/26"), 8, 1)
+	if err == nil || !strings.Contains(err.Error(), "use a /25 or larger") {
 		t.Errorf("got %v", err)
 	}
 }
