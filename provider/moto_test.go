@@ -37,14 +37,27 @@ pools:
 //	AWS_ENDPOINT_URL=http://127.0.0.1:5000 go test -tags moto -count=1 -run TestMoto ./provider
 func TestMoto(t *testing.T) {
 	endpoint := isolate(t)
-	client := ec2.New(ec2.Options{Region: motoRegion, BaseEndpoint: &endpoint, Credentials: credentials.NewStaticCredentialsProvider("moto", "moto", "")})
+	client := ec2.New(ec2.Options{
+		Region:       motoRegion,
+		BaseEndpoint: &endpoint,
+		Credentials:  credentials.NewStaticCredentialsProvider("moto", "moto", ""),
+	})
 	e := app.New(provider.New(endpoint, nil), t.TempDir(), t.TempDir())
 
 	env, err := e.Create(t.Context(), preflight(t.Context(), t, e, "moto", twoWorkers), engine.CreateOptions{}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := census{VPCs: 1, Gateways: 1, Tables: 1, Subnets: 1, Groups: 1, Keys: 1, Volumes: 2, Machines: []string{"m5.large running in us-west-2b", "m5.large running in us-west-2b"}}
+	want := census{
+		VPCs:     1,
+		Gateways: 1,
+		Tables:   1,
+		Subnets:  1,
+		Groups:   1,
+		Keys:     1,
+		Volumes:  2,
+		Machines: []string{"m5.large running in us-west-2b", "m5.large running in us-west-2b"},
+	}
 	if diff := cmp.Diff(want, takeCensus(t, client, env.ID)); diff != "" {
 		t.Errorf("after the create (-want +got):\n%s", diff)
 	}
@@ -70,8 +83,13 @@ func isolate(t *testing.T) (endpoint string) {
 		}
 	}
 	for name, value := range map[string]string{
-		"AWS_ENDPOINT_URL": endpoint, "AWS_REGION": motoRegion, "AWS_ACCESS_KEY_ID": "moto", "AWS_SECRET_ACCESS_KEY": "moto",
-		"AWS_CONFIG_FILE": os.DevNull, "AWS_SHARED_CREDENTIALS_FILE": os.DevNull, "AWS_EC2_METADATA_DISABLED": "true",
+		"AWS_ENDPOINT_URL":            endpoint,
+		"AWS_REGION":                  motoRegion,
+		"AWS_ACCESS_KEY_ID":           "moto",
+		"AWS_SECRET_ACCESS_KEY":       "moto",
+		"AWS_CONFIG_FILE":             os.DevNull,
+		"AWS_SHARED_CREDENTIALS_FILE": os.DevNull,
+		"AWS_EC2_METADATA_DISABLED":   "true",
 	} {
 		t.Setenv(name, value)
 	}
@@ -96,18 +114,22 @@ type census struct {
 func takeCensus(t *testing.T, c *ec2.Client, id string) census {
 	ctx, tagged := t.Context(), []types.Filter{{Name: new("tag:" + cloud.TagID), Values: []string{id}}}
 	found := census{
-		VPCs:     len(must(c.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: tagged})).Vpcs),
-		Gateways: len(must(c.DescribeInternetGateways(ctx, &ec2.DescribeInternetGatewaysInput{Filters: tagged})).InternetGateways),
-		Tables:   len(must(c.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: tagged})).RouteTables),
-		Subnets:  len(must(c.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: tagged})).Subnets),
-		Groups:   len(must(c.DescribeSecurityGroups(ctx, &ec2.DescribeSecurityGroupsInput{Filters: tagged})).SecurityGroups),
-		Keys:     len(must(c.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{Filters: tagged})).KeyPairs),
-		Volumes:  len(must(c.DescribeVolumes(ctx, &ec2.DescribeVolumesInput{Filters: tagged})).Volumes),
+		VPCs: len(must(c.DescribeVpcs(ctx, &ec2.DescribeVpcsInput{Filters: tagged})).Vpcs),
+		Gateways: len(must(c.DescribeInternetGateways(ctx,
+			&ec2.DescribeInternetGatewaysInput{Filters: tagged})).InternetGateways),
+		Tables:  len(must(c.DescribeRouteTables(ctx, &ec2.DescribeRouteTablesInput{Filters: tagged})).RouteTables),
+		Subnets: len(must(c.DescribeSubnets(ctx, &ec2.DescribeSubnetsInput{Filters: tagged})).Subnets),
+		Groups: len(must(c.DescribeSecurityGroups(ctx,
+			&ec2.DescribeSecurityGroupsInput{Filters: tagged})).SecurityGroups),
+		Keys:    len(must(c.DescribeKeyPairs(ctx, &ec2.DescribeKeyPairsInput{Filters: tagged})).KeyPairs),
+		Volumes: len(must(c.DescribeVolumes(ctx, &ec2.DescribeVolumesInput{Filters: tagged})).Volumes),
 	}
-	for _, reservation := range must(c.DescribeInstances(ctx, &ec2.DescribeInstancesInput{Filters: tagged})).Reservations {
+	for _, reservation := range must(c.DescribeInstances(ctx,
+		&ec2.DescribeInstancesInput{Filters: tagged})).Reservations {
 		for _, i := range reservation.Instances {
 			if i.State.Name != types.InstanceStateNameTerminated {
-				found.Machines = append(found.Machines, string(i.InstanceType)+" "+string(i.State.Name)+" in "+*i.Placement.AvailabilityZone)
+				found.Machines = append(found.Machines,
+					string(i.InstanceType)+" "+string(i.State.Name)+" in "+*i.Placement.AvailabilityZone)
 			}
 		}
 	}

@@ -44,7 +44,8 @@ func TestSmoke(t *testing.T) {
 
 	e, name := app.FindHome().Engine(false, nil), "smoke-"+strings.ToLower(rand.Text()[:6])
 	plan := preflight(ctx, t, e, name, smallest)
-	t.Logf("Creating %s in %s of account %s. Its record is among your own environments, so if this test is killed, run: zonedeck delete %[1]s",
+	t.Logf("Creating %s in %s of account %s. Its record is among your own environments, so if this test is killed, "+
+		"run: zonedeck delete %[1]s",
 		name, plan.Target.Region, plan.Identity.Account)
 	t.Cleanup(func() { remove(t, e, name) })
 	if _, err := e.Create(ctx, plan, engine.CreateOptions{}, nil); err != nil {
@@ -55,7 +56,8 @@ func TestSmoke(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if env.Status != record.Ready || len(env.Nodes) != 1 || env.Nodes[0].State != cloud.Ready || env.Nodes[0].PublicIP == "" {
+	if env.Status != record.Ready || len(env.Nodes) != 1 || env.Nodes[0].State != cloud.Ready ||
+		env.Nodes[0].PublicIP == "" {
 		t.Fatalf("it is %s with %+v, want one running machine with a public address", env.Status, env.Nodes)
 	}
 	t.Logf("%s runs in %s", env.Nodes[0].ID, env.Nodes[0].Zone)

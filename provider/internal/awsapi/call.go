@@ -2,8 +2,6 @@ package awsapi
 
 import (
 	"context"
-	"errors"
-	"log/slog"
 	"path"
 	"reflect"
 	"slices"
@@ -11,8 +9,6 @@ import (
 	"time"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
-	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
-	"github.com/aws/smithy-go/middleware"
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/time/rate"
 
@@ -65,7 +61,8 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			resigned = true
 			continue
 		case rejected && !reloaded:
-			if reloaded = true; s.login.reload(ctx, s.sts) {
+			reloaded = true
+			if s.login.reload(ctx, s.sts) {
 				continue
 			}
 			return nil, failure
@@ -89,23 +86,30 @@ func do[In, Out, Options any](ctx context.Context, s *session, op operation[In, 
 	return err
 }
 
-// pages follows a call through every page. token points at the input's NextToken; read takes in a page and returns its own.
-func pages[In, Out, Options any](ctx context.Context, s *session, op operation[In, Out, Options], in *In, token **string, read func(*Out) *string) error {
+// pages follows a call through every page, the empty ones too. token points at the input's NextToken,
+// and read gives a page's items and its own token.
+func pages[In, Out, Options, Item any](
+	ctx context.Context, s *session, op operation[In, Out, Options],
+	in *In, token **string, read func(*Out) ([]Item, *string),
+) (items []Item, err error) {
 	for {
 		out, err := call(ctx, s, op, in)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		next := read(out)
+		page, next := read(out)
+		items = append(items, page...)
 		if aws.ToString(next) == "" || aws.ToString(next) == aws.ToString(*token) {
-			return nil
+			return items, nil
 		}
 		*token = next
 	}
 }
 
 // gather runs fetch on every part at once, and joins the results in order.
-func gather[Part, Item any](ctx context.Context, parts []Part, fetch func(context.Context, Part) ([]Item, error)) ([]Item, error) {
+func gather[Part, Item any](
+	ctx context.Context, parts []Part, fetch func(context.Context, Part) ([]Item, error),
+) ([]Item, error) {
 	results := make([][]Item, len(parts))
 	group, ctx := errgroup.WithContext(ctx)
 	for i, part := range parts {
@@ -139,23 +143,4 @@ func (s *session) bucket(action string) *rate.Limiter {
 		s.buckets[action] = rate.NewLimiter(refill, size)
 	}
 	return s.buckets[action]
-}
-
-// logCalls logs what was called and how it went. It leaves out parameters and replies, which can hold secrets.
-func logCalls(log *slog.Logger) func(*middleware.Stack) error {
-	logger := middleware.InitializeMiddlewareFunc("zonedeckLog", func(ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler) (middleware.InitializeOutput, middleware.Metadata, error) {
-		began := time.Now()
-		out, metadata, err := next.HandleInitialize(ctx, in)
-		requestID, _ := awsmiddleware.GetRequestIDMetadata(metadata)
-		result := "ok"
-		if errors.Is(err, context.Canceled) {
-			result = "cancelled"
-		} else if err != nil {
-			result = codeOf(err)
-		}
-		log.Debug("call", "service", awsmiddleware.GetServiceID(ctx), "action", awsmiddleware.GetOperationName(ctx), "region", awsmiddleware.GetRegion(ctx),
-			"took", time.Since(began).Round(time.Millisecond), "requestId", requestID, "result", result)
-		return out, metadata, err
-	})
-	return func(stack *middleware.Stack) error { return stack.Initialize.Add(logger, middleware.After) }
 }

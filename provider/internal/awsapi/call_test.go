@@ -107,7 +107,8 @@ func TestAWrongClockIsCorrected(t *testing.T) {
 				sim.ServeHTTP(dated{w, awsTime}, req)
 			case strings.HasPrefix(req.URL.Host, "sts"):
 				dated{w, awsTime}.WriteHeader(http.StatusForbidden)
-				_, _ = w.Write([]byte("<ErrorResponse><Error><Code>SignatureDoesNotMatch</Code></Error></ErrorResponse>"))
+				_, _ = w.Write([]byte(
+					"<ErrorResponse><Error><Code>SignatureDoesNotMatch</Code></Error></ErrorResponse>"))
 			default:
 				refusal(400, "RequestExpired", "")(dated{w, awsTime}, req)
 			}
@@ -137,15 +138,18 @@ func TestTheLogHasEachCallAndNoSecrets(t *testing.T) {
 	l.UserData = []byte("password")
 
 	var log bytes.Buffer
-	s := must(NewConnector("", slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))).Connect(ctx, "", testRegion))
+	s := must(NewConnector("",
+		slog.New(slog.NewTextHandler(&log, &slog.HandlerOptions{Level: slog.LevelDebug}))).Connect(ctx, "", testRegion))
 	must(s.Identity(ctx))
 	failsAs(t, errorOf(s.Launch(ctx, l)), cloud.Denied)
 
 	// The pattern leaves no room for anything else.
 	entry := func(service, action, result string) string {
-		return `time=\S+ level=DEBUG msg=call service=` + service + ` action=` + action + ` region=us-west-2 took=[\d.]+m?s requestId=[0-9a-f-]{36} result=` + result + `\n`
+		return `time=\S+ level=DEBUG msg=call service=` + service + ` action=` + action +
+			` region=us-west-2 took=[\d.]+m?s requestId=[0-9a-f-]{36} result=` + result + `\n`
 	}
-	if want := "^" + entry("STS", "GetCallerIdentity", "ok") + entry("EC2", "RunInstances", "UnauthorizedOperation") + "$"; !regexp.MustCompile(want).Match(log.Bytes()) {
+	want := "^" + entry("STS", "GetCallerIdentity", "ok") + entry("EC2", "RunInstances", "UnauthorizedOperation") + "$"
+	if !regexp.MustCompile(want).Match(log.Bytes()) {
 		t.Errorf("the log is\n%swant\n%s", &log, want)
 	}
 }

@@ -77,8 +77,10 @@ func (s *session) Zones(ctx context.Context) ([]placement.Zone, error) {
 	}
 	zones := convert(out.AvailabilityZones, func(z types.AvailabilityZone) placement.Zone {
 		return placement.Zone{
-			Name: line(z.ZoneName), ID: line(z.ZoneId),
-			Type: cmp.Or(placement.ZoneType(line(z.ZoneType)), placement.StandardZone), State: placement.ZoneState(word(z.State)),
+			Name:  line(z.ZoneName),
+			ID:    line(z.ZoneId),
+			Type:  cmp.Or(placement.ZoneType(line(z.ZoneType)), placement.StandardZone),
+			State: placement.ZoneState(word(z.State)),
 		}
 	})
 	placement.SortZones(zones)
@@ -86,16 +88,18 @@ func (s *session) Zones(ctx context.Context) ([]placement.Zone, error) {
 }
 
 func (s *session) Offerings(ctx context.Context, patterns []string) (placement.Offerings, error) {
-	rows, err := gather(ctx, patternGroups(patterns), func(ctx context.Context, group []string) (rows []types.InstanceTypeOffering, err error) {
-		in := &ec2.DescribeInstanceTypeOfferingsInput{
-			LocationType: types.LocationTypeAvailabilityZone, MaxResults: aws.Int32(1000), Filters: []types.Filter{filter("instance-type", group...)},
-		}
-		err = pages(ctx, s, s.ec2.DescribeInstanceTypeOfferings, in, &in.NextToken, func(out *ec2.DescribeInstanceTypeOfferingsOutput) *string {
-			rows = append(rows, out.InstanceTypeOfferings...)
-			return out.NextToken
+	rows, err := gather(ctx, patternGroups(patterns),
+		func(ctx context.Context, group []string) (rows []types.InstanceTypeOffering, err error) {
+			in := &ec2.DescribeInstanceTypeOfferingsInput{
+				LocationType: types.LocationTypeAvailabilityZone,
+				MaxResults:   aws.Int32(1000),
+				Filters:      []types.Filter{filter("instance-type", group...)},
+			}
+			read := func(out *ec2.DescribeInstanceTypeOfferingsOutput) ([]types.InstanceTypeOffering, *string) {
+				return out.InstanceTypeOfferings, out.NextToken
+			}
+			return pages(ctx, s, s.ec2.DescribeInstanceTypeOfferings, in, &in.NextToken, read)
 		})
-		return rows, err
-	})
 	offerings := placement.Offerings{}
 	for _, row := range rows {
 		name := word(row.InstanceType)
@@ -109,21 +113,27 @@ func (s *session) Offerings(ctx context.Context, patterns []string) (placement.O
 }
 
 func (s *session) Types(ctx context.Context, patterns []string) ([]placement.InstanceType, error) {
-	found, err := gather(ctx, patternGroups(patterns), func(ctx context.Context, group []string) ([]placement.InstanceType, error) {
-		// Names are the direct way, but one that is unknown fails them all.
-		if !slices.ContainsFunc(group, placement.IsGlob) {
-			if found, err := s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: typeNames(group)}); !isUnknownType(err) {
-				return found, err
+	found, err := gather(ctx, patternGroups(patterns),
+		func(ctx context.Context, group []string) ([]placement.InstanceType, error) {
+			// Names are the direct way, but one that is unknown fails them all.
+			if !slices.ContainsFunc(group, placement.IsGlob) {
+				found, err := s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: typeNames(group)})
+				if !isUnknownType(err) {
+					return found, err
+				}
 			}
-		}
-		return s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{Filters: []types.Filter{filter("instance-type", group...)}, MaxResults: aws.Int32(typesPerPage)})
-	})
+			return s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{
+				Filters: []types.Filter{filter("instance-type", group...)}, MaxResults: aws.Int32(typesPerPage),
+			})
+		})
 	slices.SortFunc(found, func(a, b placement.InstanceType) int { return strings.Compare(a.Name, b.Name) })
 	return slices.Compact(found), err
 }
 
 func (s *session) TypeExists(ctx context.Context, name string) (bool, error) {
-	found, err := s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{InstanceTypes: typeNames([]string{name}), IncludeUnsupportedInRegion: new(true)})
+	found, err := s.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{
+		InstanceTypes: typeNames([]string{name}), IncludeUnsupportedInRegion: new(true),
+	})
 	if isUnknownType(err) {
 		return false, nil
 	}
@@ -134,12 +144,13 @@ func isUnknownType(err error) bool {
 	return err != nil && strings.HasPrefix(codeOf(err), "InvalidInstanceType")
 }
 
-func (s *session) describeTypes(ctx context.Context, in *ec2.DescribeInstanceTypesInput) (found []placement.InstanceType, err error) {
-	err = pages(ctx, s, s.ec2.DescribeInstanceTypes, in, &in.NextToken, func(out *ec2.DescribeInstanceTypesOutput) *string {
-		found = append(found, convert(out.InstanceTypes, instanceType)...)
-		return out.NextToken
-	})
-	return found, err
+func (s *session) describeTypes(
+	ctx context.Context, in *ec2.DescribeInstanceTypesInput,
+) (found []placement.InstanceType, err error) {
+	read := func(out *ec2.DescribeInstanceTypesOutput) ([]placement.InstanceType, *string) {
+		return convert(out.InstanceTypes, instanceType), out.NextToken
+	}
+	return pages(ctx, s, s.ec2.DescribeInstanceTypes, in, &in.NextToken, read)
 }
 
 func typeNames(names []string) []types.InstanceType {

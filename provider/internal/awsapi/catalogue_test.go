@@ -25,7 +25,9 @@ func TestEveryPossibleNameIsInOneShard(t *testing.T) {
 			for range random.IntN(12) {
 				name += string(nameAlphabet[random.IntN(len(nameAlphabet))])
 			}
-			matching := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool { return !must(path.Match(pattern, name)) })
+			matching := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
+				return !must(path.Match(pattern, name))
+			})
 			if len(matching) != 1 {
 				t.Fatalf("%s matches %v, want one pattern", name, matching)
 			}
@@ -94,7 +96,8 @@ func TestTypesAreReadAsTheyAreSold(t *testing.T) {
 		"inf2.xlarge":   {spec.X86, placement.Inference, "1 Inferentia2 32 GB"},
 	} {
 		got := must(a.Types(ctx, []string{name}))[0]
-		equal(t, []any{name, got.Architecture, got.Accelerator.Kind, got.Accelerator.String()}, []any{name, want.Architecture, want.Kind, want.Accelerator})
+		equal(t, []any{name, got.Architecture, got.Accelerator.Kind, got.Accelerator.String()},
+			[]any{name, want.Architecture, want.Kind, want.Accelerator})
 	}
 }
 
@@ -104,13 +107,14 @@ func TestRequirementsLeaveOutWhatTheCallRefuses(t *testing.T) {
 		AcceleratorCount: &spec.Range[int]{Max: new(0)}, MemoryMiB: &spec.Range[int]{Max: new(4096)},
 		OnDemandMaxPricePercentageOverLowestPrice: new(20), SpotMaxPricePercentageOverLowestPrice: new(50),
 	}, spec.ARM))
-	equal(t, a.sentLast("GetInstanceTypesFromInstanceRequirements", "InstanceRequirements.", "Architecture"), map[string]string{
-		"ArchitectureType.1":                        "arm64",
-		"InstanceRequirements.AcceleratorCount.Max": "0",
-		"InstanceRequirements.MemoryMiB.Min":        "0",
-		"InstanceRequirements.MemoryMiB.Max":        "4096",
-		"InstanceRequirements.VCpuCount.Min":        "0",
-	})
+	equal(t, a.sentLast("GetInstanceTypesFromInstanceRequirements", "InstanceRequirements.", "Architecture"),
+		map[string]string{
+			"ArchitectureType.1":                        "arm64",
+			"InstanceRequirements.AcceleratorCount.Max": "0",
+			"InstanceRequirements.MemoryMiB.Min":        "0",
+			"InstanceRequirements.MemoryMiB.Max":        "4096",
+			"InstanceRequirements.VCpuCount.Min":        "0",
+		})
 }
 
 func TestPrices(t *testing.T) {
@@ -118,7 +122,8 @@ func TestPrices(t *testing.T) {
 		a := newAccount(ec2sim.Conditions{})
 		all := must(a.Prices(ctx, nil))
 		equal(t, all["m5.large"] > 0 && all["m5.metal"] > all["m5.large"], true)
-		equal(t, must(a.Prices(ctx, []string{"m5.large", "m5.metal"})), placement.Prices{"m5.large": all["m5.large"], "m5.metal": all["m5.metal"]})
+		equal(t, must(a.Prices(ctx, []string{"m5.large", "m5.metal"})),
+			placement.Prices{"m5.large": all["m5.large"], "m5.metal": all["m5.metal"]})
 	})
 }
 

@@ -48,13 +48,19 @@ type loginKey struct {
 
 // NewConnector uses the SDK's own configuration.
 func NewConnector(checkIPURL string, log *slog.Logger) *Connector {
-	return &Connector{load: loadShared, profiles: sharedProfiles, checkIP: http.DefaultClient, checkIPURL: checkIPURL, log: log}
+	return &Connector{
+		load: loadShared, profiles: sharedProfiles, checkIP: http.DefaultClient, checkIPURL: checkIPURL, log: log,
+	}
 }
 
 // NewSealedConnector reaches nothing but the transport.
 func NewSealedConnector(transport http.RoundTripper, region string, log *slog.Logger) *Connector {
 	client := &http.Client{Transport: transport}
-	cfg := aws.Config{Region: region, HTTPClient: client, Credentials: credentials.NewStaticCredentialsProvider("simulated", "simulated", "")}
+	cfg := aws.Config{
+		Region:      region,
+		HTTPClient:  client,
+		Credentials: credentials.NewStaticCredentialsProvider("simulated", "simulated", ""),
+	}
 	return &Connector{
 		load:     func(context.Context, string, string) (aws.Config, error) { return cfg, nil },
 		profiles: func() []string { return nil },
@@ -97,13 +103,15 @@ func (c *Connector) Connect(ctx context.Context, profile, region string) (cloud.
 	if err != nil {
 		return nil, err
 	}
-	if region = cmp.Or(region, l.config.Region); region != "" && !spec.IsRegion(region) {
+	region = cmp.Or(region, l.config.Region)
+	if region != "" && !spec.IsRegion(region) {
 		return nil, fmt.Errorf("%q is not a region's name; one looks like us-west-2", region)
 	}
 	if region == "" {
 		delete(c.logins, loginKey{profile: profile}) // the user may be about to set one
 	} else if l.config.Region == "" {
-		if l, err = c.login(ctx, loginKey{profile, true}, region); err != nil {
+		l, err = c.login(ctx, loginKey{profile, true}, region)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -116,11 +124,16 @@ func (c *Connector) Connect(ctx context.Context, profile, region string) (cloud.
 
 func (c *Connector) login(ctx context.Context, key loginKey, region string) (*login, error) {
 	if c.logins[key] == nil {
-		l, err := newLogin(ctx, key.profile, func(ctx context.Context) (aws.Config, error) { return c.load(ctx, key.profile, region) })
+		l, err := newLogin(ctx, key.profile, func(ctx context.Context) (aws.Config, error) {
+			return c.load(ctx, key.profile, region)
+		})
 		if _, needsCode := errors.AsType[config.AssumeRoleTokenProviderNotSetError](err); needsCode {
-			return nil, errors.New(`this profile needs an MFA code, which zonedeck does not ask for; run eval "$(aws configure export-credentials --profile NAME --format env)", and leave out --profile`)
+			return nil, errors.New("this profile needs an MFA code, which zonedeck does not ask for; " +
+				`run eval "$(aws configure export-credentials --profile NAME --format env)", and leave out --profile`)
 		} else if err != nil {
-			return nil, fmt.Errorf("cannot load the AWS configuration: %s; aws configure list-profiles shows the profiles", text.Line(err.Error()))
+			return nil, fmt.Errorf(
+				"cannot load the AWS configuration: %s; aws configure list-profiles shows the profiles",
+				text.Line(err.Error()))
 		}
 		c.logins[key] = l
 	}
@@ -138,8 +151,10 @@ func sharedProfiles() (names []string) {
 			names = append(names, text.Line(match[1]+match[2]))
 		}
 	}
-	read(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()), regexp.MustCompile(`(?m)^\s*\[\s*(?:(default)\s*|profile\s+([^\]]+))\]`))
-	read(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), config.DefaultSharedCredentialsFilename()), regexp.MustCompile(`(?m)^\s*\[()([^\]]+)\]`))
+	read(cmp.Or(os.Getenv("AWS_CONFIG_FILE"), config.DefaultSharedConfigFilename()),
+		regexp.MustCompile(`(?m)^\s*\[\s*(?:(default)\s*|profile\s+([^\]]+))\]`))
+	read(cmp.Or(os.Getenv("AWS_SHARED_CREDENTIALS_FILE"), config.DefaultSharedCredentialsFilename()),
+		regexp.MustCompile(`(?m)^\s*\[()([^\]]+)\]`))
 	slices.Sort(names)
 	return slices.Compact(names)
 }

@@ -14,7 +14,9 @@ import (
 
 func TestProfiles(t *testing.T) {
 	equal(t, NewConnector("", nil).Profiles(), nil)
-	sharedFile(t, configFile, "[default]\n[profile dev]\r\n  [ profile  prod ] # live\n[sso-session corp]\n[services local]\n# [profile old]\n")
+	sharedFile(t, configFile,
+		"[default]\n[profile dev]\r\n  [ profile  prod ] # live\n[sso-session corp]\n[services local]\n# "+
+			"[profile old]\n")
 	sharedFile(t, credentialsFile, keysFor("dev", "A")+keysFor("ci\x1b[2J", "B"))
 	equal(t, NewConnector("", nil).Profiles(), []string{"ci", "default", "dev", "prod"})
 }
@@ -33,12 +35,18 @@ func TestWhichProfileAndRegionWin(t *testing.T) {
 		profile, region string
 		want            []string // profile, region, key
 	}{
-		"nothing":                     {nil, "", "", []string{"", "", "DEFAULT"}},
-		"AWS_PROFILE":                 {map[string]string{"AWS_PROFILE": "dev"}, "", "", []string{"dev", "eu-west-1", "DEV"}},
-		"AWS_REGION over the profile": {map[string]string{"AWS_REGION": "us-east-2"}, "dev", "", []string{"dev", "us-east-2", "DEV"}},
-		"a given region over both":    {map[string]string{"AWS_REGION": "us-east-2"}, "dev", "us-west-1", []string{"dev", "us-west-1", "DEV"}},
-		"keys over AWS_PROFILE":       {envKeys, "", "", []string{"", "eu-west-1", "ENV"}},
-		"a given profile over keys":   {envKeys, "dev", "", []string{"dev", "eu-west-1", "DEV"}},
+		"nothing": {nil, "", "", []string{"", "", "DEFAULT"}},
+		"AWS_PROFILE": {
+			map[string]string{"AWS_PROFILE": "dev"}, "", "", []string{"dev", "eu-west-1", "DEV"},
+		},
+		"AWS_REGION over the profile": {
+			map[string]string{"AWS_REGION": "us-east-2"}, "dev", "", []string{"dev", "us-east-2", "DEV"},
+		},
+		"a given region over both": {
+			map[string]string{"AWS_REGION": "us-east-2"}, "dev", "us-west-1", []string{"dev", "us-west-1", "DEV"},
+		},
+		"keys over AWS_PROFILE":     {envKeys, "", "", []string{"", "eu-west-1", "ENV"}},
+		"a given profile over keys": {envKeys, "dev", "", []string{"dev", "eu-west-1", "DEV"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			sharedFile(t, configFile, "[profile dev]\nregion = eu-west-1\n")
@@ -53,7 +61,8 @@ func TestWhichProfileAndRegionWin(t *testing.T) {
 }
 
 func TestConnectRefuses(t *testing.T) {
-	sharedFile(t, configFile, "[profile mfa]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = default\nmfa_serial = 1\n")
+	sharedFile(t, configFile,
+		"[profile mfa]\nrole_arn = arn:aws:iam::1:role/r\nsource_profile = default\nmfa_serial = 1\n")
 	sharedFile(t, credentialsFile, keysFor("default", "KEY"))
 	c := NewConnector("", nil)
 	failsSaying(t, errorOf(c.Connect(ctx, "", "us-west-2a")), "is not a region's name")
@@ -85,7 +94,9 @@ func TestCallerAddress(t *testing.T) {
 		}), testRegion)
 	}
 	equal(t, must(answering(200, "198.51.100.7\n").CallerAddress(ctx)) == netip.MustParseAddr("198.51.100.7"), true)
-	for _, s := range []*session{answering(200, "2001:db8::1"), answering(200, "<html>Sign in</html>"), answering(503, "198.51.100.7")} {
+	for _, s := range []*session{
+		answering(200, "2001:db8::1"), answering(200, "<html>Sign in</html>"), answering(503, "198.51.100.7"),
+	} {
 		failsSaying(t, errorOf(s.CallerAddress(ctx)), "gave no IPv4 address")
 	}
 }

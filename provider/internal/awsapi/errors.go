@@ -24,10 +24,12 @@ var kindsByCode = func() map[string]cloud.ErrorKind {
 		kinds[code] = cloud.Throttled
 	}
 	for kind, codes := range map[cloud.ErrorKind]string{
-		cloud.Denied:        "UnauthorizedOperation AccessDenied AccessDeniedException AuthFailure.ServiceLinkedRoleCreationNotPermitted",
-		cloud.Throttled:     "ConcurrentTagAccess",
-		cloud.Expired:       "RequestExpired ExpiredToken ExpiredTokenException",
-		cloud.NoCredentials: "AuthFailure InvalidClientTokenId SignatureDoesNotMatch UnrecognizedClientException InvalidSignatureException",
+		cloud.Denied: "UnauthorizedOperation AccessDenied AccessDeniedException " +
+			"AuthFailure.ServiceLinkedRoleCreationNotPermitted",
+		cloud.Throttled: "ConcurrentTagAccess",
+		cloud.Expired:   "RequestExpired ExpiredToken ExpiredTokenException",
+		cloud.NoCredentials: "AuthFailure InvalidClientTokenId SignatureDoesNotMatch UnrecognizedClientException " +
+			"InvalidSignatureException",
 		cloud.NotFound: `InvalidVpcID.NotFound InvalidSubnetID.NotFound InvalidSubnetId.NotFound InvalidInternetGatewayID.NotFound
 			InvalidGatewayID.NotFound InvalidRouteTableID.NotFound InvalidRouteTableId.NotFound InvalidAssociationID.NotFound
 			InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidKeyPair.NotFound InvalidAllocationID.NotFound
@@ -36,7 +38,8 @@ var kindsByCode = func() map[string]cloud.ErrorKind {
 			InvalidPermission.NotFound InvalidSubnet Gateway.NotAttached`,
 		cloud.Exists: `InvalidSubnet.Conflict InvalidGroup.Duplicate InvalidKeyPair.Duplicate InvalidPermission.Duplicate
 			Resource.AlreadyAssociated RouteAlreadyExists`,
-		cloud.InUse: "DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse VolumeInUse",
+		cloud.InUse: "DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse " +
+			"VolumeInUse",
 		cloud.NoCapacity: `InsufficientInstanceCapacity InsufficientHostCapacity InsufficientReservedInstanceCapacity
 			InsufficientVolumeCapacity InsufficientCapacity Unsupported InsufficientFreeAddressesInSubnet ReservationCapacityExceeded
 			InsufficientAddressCapacity InsufficientCapacityOnHost InsufficientReservedInstancesCapacity VolumeTypeNotAvailableInZone
@@ -90,11 +93,14 @@ func classify(action string, err error) *cloud.Error {
 }
 
 func classifyAnswer(action string, answer smithy.APIError, err error) *cloud.Error {
-	failure := &cloud.Error{Action: action, Code: text.Line(answer.ErrorCode()), Message: text.Line(answer.ErrorMessage())}
+	failure := &cloud.Error{
+		Action: action, Code: text.Line(answer.ErrorCode()), Message: text.Line(answer.ErrorMessage()),
+	}
 	// The encoded part runs to a thousand characters, and only sts:DecodeAuthorizationMessage can read it.
 	failure.Message, _, _ = strings.Cut(failure.Message, " Encoded authorization failure message")
 	for _, m := range misleadingCodes {
-		if m.code == failure.Code && (m.action == "" || m.action == action) && strings.Contains(failure.Message, m.phrase) {
+		if m.code == failure.Code && (m.action == "" || m.action == action) &&
+			strings.Contains(failure.Message, m.phrase) {
 			failure.Kind = m.kind
 			return failure
 		}

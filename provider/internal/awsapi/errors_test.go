@@ -26,8 +26,14 @@ func TestAnswersAreClassified(t *testing.T) {
 		{"CreateVpc", 403, "UnauthorizedOperation", "", cloud.Denied},
 		{"RunInstances", 400, "AuthFailure.ServiceLinkedRoleCreationNotPermitted", "", cloud.Denied},
 		{"CreateVpc", 400, "RequestExpired", "", cloud.Expired},
-		{"CreateVpc", 401, "AuthFailure", "AWS was not able to validate the provided access credentials", cloud.NoCredentials},
-		{"ReleaseAddress", 401, "AuthFailure", "AWS was not able to validate the provided access credentials", cloud.NoCredentials},
+		{
+			"CreateVpc", 401, "AuthFailure", "AWS was not able to validate the provided access credentials",
+			cloud.NoCredentials,
+		},
+		{
+			"ReleaseAddress", 401, "AuthFailure", "AWS was not able to validate the provided access credentials",
+			cloud.NoCredentials,
+		},
 		{"RunInstances", 400, "AuthFailure", "Not authorized for images: [ami-1]", cloud.Other},
 		{"CreateVpc", 503, "RequestLimitExceeded", "", cloud.Throttled},
 		{"CreateTags", 400, "ConcurrentTagAccess", "", cloud.Throttled},
@@ -36,14 +42,23 @@ func TestAnswersAreClassified(t *testing.T) {
 		{"CreateSubnet", 400, "InvalidVpcID.NotFound", "", cloud.NotFound},
 		{"CreateNatGateway", 400, "InvalidSubnet", "", cloud.NotFound},
 		{"DeleteNatGateway", 400, "NatGatewayNotFound", "", cloud.NotFound},
-		{"CreateRoute", 400, "InvalidParameterValue", "route table rtb-1 and network gateway igw-1 belong to different networks", cloud.NotFound},
+		{
+			"CreateRoute", 400, "InvalidParameterValue",
+			"route table rtb-1 and network gateway igw-1 belong to different networks", cloud.NotFound,
+		},
 		{"CreateRoute", 400, "InvalidParameterValue", "something else", cloud.Other},
-		{"AssociateRouteTable", 400, "InvalidParameterValue", "rtb-1 and subnet-1 belong to different networks", cloud.Other},
+		{
+			"AssociateRouteTable", 400, "InvalidParameterValue", "rtb-1 and subnet-1 belong to different networks",
+			cloud.Other,
+		},
 		{"RunInstances", 400, "InvalidAMIID.NotFound", "", cloud.Other}, // not ours, so waiting will not help
 		{"CreateSubnet", 400, "InvalidSubnet.Conflict", "", cloud.Exists},
 		{"CreateRoute", 400, "RouteAlreadyExists", "", cloud.Exists},
 		{"DeleteVpc", 400, "DependencyViolation", "", cloud.InUse},
-		{"DeleteNetworkInterface", 400, "InvalidParameterValue", "Network interface 'eni-1' is currently in use.", cloud.InUse},
+		{
+			"DeleteNetworkInterface", 400, "InvalidParameterValue", "Network interface 'eni-1' is currently in use.",
+			cloud.InUse,
+		},
 		{"DeleteVolume", 400, "IncorrectState", "", cloud.InUse},
 		{"TerminateInstances", 400, "OperationNotPermitted", "", cloud.Other},
 		{"StopInstances", 400, "IncorrectInstanceState", "", cloud.Other},
@@ -90,7 +105,8 @@ func TestARequestThatWasNeverSentLeavesNoDoubt(t *testing.T) {
 }
 
 func TestMessagesAreOneCleanLine(t *testing.T) {
-	s := through(refusal(403, "UnauthorizedOperation", "No\u202e\u0085.\n Never. Encoded authorization failure message: AAAA"), testRegion)
+	s := through(refusal(403, "UnauthorizedOperation",
+		"No\u202e\u0085.\n Never. Encoded authorization failure message: AAAA"), testRegion)
 	got, _ := errors.AsType[*cloud.Error](errorOf(s.Zones(ctx)))
 	equal(t, got.Error(), "ec2:DescribeAvailabilityZones: No. Never. (UnauthorizedOperation)")
 }

@@ -37,7 +37,8 @@ var (
 // away whatever is not meant for loopback, so that not even a bug can reach AWS.
 func TestMain(m *testing.M) {
 	for _, variable := range os.Environ() {
-		if name, _, _ := strings.Cut(variable, "="); strings.HasPrefix(name, "AWS_") || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
+		name, _, _ := strings.Cut(variable, "=")
+		if strings.HasPrefix(name, "AWS_") || strings.HasSuffix(strings.ToUpper(name), "_PROXY") {
 			os.Unsetenv(name)
 		}
 	}
@@ -103,7 +104,8 @@ func through(transport http.RoundTripper, region string) *session {
 func refusal(status int, code, message string) handlerTransport {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(status)
-		_, _ = w.Write([]byte("<Response><Errors><Error><Code>" + code + "</Code><Message>" + message + "</Message></Error></Errors></Response>"))
+		_, _ = w.Write([]byte("<Response><Errors><Error><Code>" + code + "</Code><Message>" + message +
+			"</Message></Error></Errors></Response>"))
 	}
 }
 
@@ -126,7 +128,8 @@ func rewrite(variable, content string) {
 }
 
 func keysFor(profile, id string) string {
-	return "[" + profile + "]\naws_access_key_id = " + id + "\naws_secret_access_key = secret-of-" + id + "\naws_session_token = token-of-" + id + "\n"
+	return "[" + profile + "]\naws_access_key_id = " + id + "\naws_secret_access_key = secret-of-" + id +
+		"\naws_session_token = token-of-" + id + "\n"
 }
 
 func connectShared(profile string) *session {
@@ -186,8 +189,16 @@ func (a account) launchable() cloud.Launch {
 	vpc := a.vpc()
 	must(a.ImportKey(ctx, "key", testKey, ours))
 	return cloud.Launch{
-		Token: "token", Count: 1, Type: "m5.xlarge", Image: must(a.SystemImage(ctx, spec.Ubuntu2404, spec.X86)), RootGiB: 64,
-		Subnet: a.subnet(vpc), Group: must(a.CreateGroup(ctx, vpc, "group", ours)).ID, KeyName: "key", Tags: ours, PartTags: ours,
+		Token:    "token",
+		Count:    1,
+		Type:     "m5.xlarge",
+		Image:    must(a.SystemImage(ctx, spec.Ubuntu2404, spec.X86)),
+		RootGiB:  64,
+		Subnet:   a.subnet(vpc),
+		Group:    must(a.CreateGroup(ctx, vpc, "group", ours)).ID,
+		KeyName:  "key",
+		Tags:     ours,
+		PartTags: ours,
 	}
 }
 

@@ -35,17 +35,53 @@ var (
 )
 
 var systems = map[spec.OS]system{
-	spec.Ubuntu2204: {"canonical/ubuntu/server/22.04/stable/current/{deb}/hvm/ebs-gp2/ami-id", canonical, "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{deb}-server-*", "ubuntu"},
-	spec.Ubuntu2404: {"canonical/ubuntu/server/24.04/stable/current/{deb}/hvm/ebs-gp3/ami-id", canonical, "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-{deb}-server-*", "ubuntu"},
-	spec.Ubuntu2604: {"canonical/ubuntu/server/26.04/stable/current/{deb}/hvm/ebs-gp3/ami-id", canonical, "ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-{deb}-server-*", "ubuntu"},
-	spec.Debian12:   {"debian/release/12/latest/{deb}", debian, "debian-12-{deb}-*", "admin"},
-	spec.Debian13:   {"debian/release/13/latest/{deb}", debian, "debian-13-{deb}-*", "admin"},
-	spec.Rocky9:     {"", rocky, "Rocky-9-EC2-Base-9.*.{rpm}", "rocky"},
+	spec.Ubuntu2204: {
+		parameter: "canonical/ubuntu/server/22.04/stable/current/{deb}/hvm/ebs-gp2/ami-id",
+		name:      "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{deb}-server-*",
+		owner:     canonical,
+		user:      "ubuntu",
+	},
+	spec.Ubuntu2404: {
+		parameter: "canonical/ubuntu/server/24.04/stable/current/{deb}/hvm/ebs-gp3/ami-id",
+		name:      "ubuntu/images/hvm-ssd-gp3/ubuntu-noble-24.04-{deb}-server-*",
+		owner:     canonical,
+		user:      "ubuntu",
+	},
+	spec.Ubuntu2604: {
+		parameter: "canonical/ubuntu/server/26.04/stable/current/{deb}/hvm/ebs-gp3/ami-id",
+		name:      "ubuntu/images/hvm-ssd-gp3/ubuntu-resolute-26.04-{deb}-server-*",
+		owner:     canonical,
+		user:      "ubuntu",
+	},
+	spec.Debian12: {
+		parameter: "debian/release/12/latest/{deb}",
+		name:      "debian-12-{deb}-*",
+		owner:     debian,
+		user:      "admin",
+	},
+	spec.Debian13: {
+		parameter: "debian/release/13/latest/{deb}",
+		name:      "debian-13-{deb}-*",
+		owner:     debian,
+		user:      "admin",
+	},
+	spec.Rocky9: {
+		name:  "Rocky-9-EC2-Base-9.*.{rpm}",
+		owner: rocky,
+		user:  "rocky",
+	},
 
-	spec.AmazonLinux2023: {"ami-amazon-linux-latest/al2023-ami-kernel-default-{ec2}", amazon, "al2023-ami-2023.*-{ec2}", "ec2-user"},
+	spec.AmazonLinux2023: {
+		parameter: "ami-amazon-linux-latest/al2023-ami-kernel-default-{ec2}",
+		name:      "al2023-ami-2023.*-{ec2}",
+		owner:     amazon,
+		user:      "ec2-user",
+	},
 	spec.GPU: {
-		"deeplearning/ami/{ec2}/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id",
-		amazon, "Deep Learning {ARM64 }Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*", "ubuntu",
+		parameter: "deeplearning/ami/{ec2}/base-oss-nvidia-driver-gpu-ubuntu-24.04/latest/ami-id",
+		name:      "Deep Learning {ARM64 }Base OSS Nvidia Driver GPU AMI (Ubuntu 24.04)*",
+		owner:     amazon,
+		user:      "ubuntu",
 	},
 }
 
@@ -58,25 +94,32 @@ func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Archite
 	source, spell := systems[os], spellings[arch].Replace
 	if source.parameter != "" {
 		// However SSM fails, the search by name gives the same image or a clearer error.
-		out, err := call(ctx, s, s.ssm.GetParameters, &ssm.GetParametersInput{Names: []string{"/aws/service/" + spell(source.parameter)}})
+		in := &ssm.GetParametersInput{Names: []string{"/aws/service/" + spell(source.parameter)}}
+		out, err := call(ctx, s, s.ssm.GetParameters, in)
 		if err == nil && len(out.Parameters) > 0 {
 			return s.Image(ctx, line(out.Parameters[0].Value), os)
 		}
 	}
 	owner, known := source.owner[s.partition()]
 	if !known {
-		return cloud.Image{}, fmt.Errorf("zonedeck does not know who publishes %s in %s; choose another os, or give an image ID", os, s.region)
+		return cloud.Image{}, fmt.Errorf(
+			"zonedeck does not know who publishes %s in %s; choose another os, or give an image ID", os, s.region)
 	}
 	images, err := s.describeImages(ctx, &ec2.DescribeImagesInput{
-		Owners: []string{owner}, Filters: []types.Filter{filter("name", spell(source.name)), filter("architecture", string(arch)), filter("state", "available")},
+		Owners: []string{owner},
+		Filters: []types.Filter{
+			filter("name", spell(source.name)), filter("architecture", string(arch)), filter("state", "available"),
+		},
 	})
 	if err != nil {
 		return cloud.Image{}, err
 	}
 	if len(images) == 0 {
-		return cloud.Image{}, fmt.Errorf("%s has no %s image for %s; choose another os, or give an image ID", s.region, os, arch)
+		return cloud.Image{}, fmt.Errorf("%s has no %s image for %s; choose another os, or give an image ID",
+			s.region, os, arch)
 	}
-	return image(slices.MaxFunc(images, func(a, b types.Image) int { return cmp.Compare(line(a.CreationDate), line(b.CreationDate)) }), os)
+	byAge := func(a, b types.Image) int { return cmp.Compare(line(a.CreationDate), line(b.CreationDate)) }
+	return image(slices.MaxFunc(images, byAge), os)
 }
 
 func (s *session) Image(ctx context.Context, id string, os spec.OS) (cloud.Image, error) {
@@ -85,17 +128,17 @@ func (s *session) Image(ctx context.Context, id string, os spec.OS) (cloud.Image
 		return cloud.Image{}, err
 	}
 	if len(images) == 0 {
-		return cloud.Image{}, fmt.Errorf("this account sees no image %s in %s; an image's ID holds in one region only, so use this region's, or set os instead", id, s.region)
+		return cloud.Image{}, fmt.Errorf("this account sees no image %s in %s; an image's ID holds in one region "+
+			"only, so use this region's, or set os instead", id, s.region)
 	}
 	return image(images[0], os)
 }
 
-func (s *session) describeImages(ctx context.Context, in *ec2.DescribeImagesInput) (images []types.Image, err error) {
-	err = pages(ctx, s, s.ec2.DescribeImages, in, &in.NextToken, func(out *ec2.DescribeImagesOutput) *string {
-		images = append(images, out.Images...)
-		return out.NextToken
-	})
-	return images, err
+func (s *session) describeImages(ctx context.Context, in *ec2.DescribeImagesInput) ([]types.Image, error) {
+	read := func(out *ec2.DescribeImagesOutput) ([]types.Image, *string) {
+		return out.Images, out.NextToken
+	}
+	return pages(ctx, s, s.ec2.DescribeImages, in, &in.NextToken, read)
 }
 
 func image(from types.Image, os spec.OS) (cloud.Image, error) {
@@ -120,9 +163,12 @@ func image(from types.Image, os spec.OS) (cloud.Image, error) {
 // usualUser guesses the login name from the image's publisher and name. ssh.user overrides it.
 func usualUser(from types.Image) string {
 	about := strings.ToLower(line(from.OwnerId) + " " + line(from.Name) + " " + line(from.Description))
-	for _, known := range [][2]string{{canonical[commercial], "ubuntu"}, {"ubuntu", "ubuntu"}, {"debian", "admin"}, {"rocky", "rocky"}, {"fedora", "fedora"}} {
-		if strings.Contains(about, known[0]) {
-			return known[1]
+	for _, known := range []struct{ clue, user string }{
+		{canonical[commercial], "ubuntu"}, {"ubuntu", "ubuntu"},
+		{"debian", "admin"}, {"rocky", "rocky"}, {"fedora", "fedora"},
+	} {
+		if strings.Contains(about, known.clue) {
+			return known.user
 		}
 	}
 	return "ec2-user"

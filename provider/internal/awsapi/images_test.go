@@ -25,7 +25,11 @@ func TestEverySystemIsFoundBothWays(t *testing.T) {
 			t.Run(string(os)+" "+string(arch), func(t *testing.T) {
 				a := newAccount(ec2sim.Conditions{})
 				got := must(a.SystemImage(ctx, os, arch))
-				equal(t, []any{strings.Contains(got.Name, want[os].inName), got.Architecture, got.User, got.RootDevice, got.RootGiB >= 8},
+				equal(t,
+					[]any{
+						strings.Contains(got.Name, want[os].inName), got.Architecture, got.User, got.RootDevice,
+						got.RootGiB >= 8,
+					},
 					[]any{true, arch, want[os].user, want[os].device, true})
 				searched := len(a.sentLast("DescribeImages", "Owner")) > 0
 				equal(t, searched, os == spec.Rocky9)
@@ -39,8 +43,10 @@ func TestEverySystemIsFoundBothWays(t *testing.T) {
 }
 
 func TestAnImageThatCannotBeSeen(t *testing.T) {
-	failsSaying(t, errorOf(newAccount(ec2sim.Conditions{}).Image(ctx, "ami-0123", "")), "sees no image ami-0123 in us-west-2")
-	failsAs(t, errorOf(newAccount(ec2sim.Conditions{Denied: []string{"DescribeImages"}}).Image(ctx, "ami-0123", "")), cloud.Denied)
+	failsSaying(t, errorOf(newAccount(ec2sim.Conditions{}).Image(ctx, "ami-0123", "")),
+		"sees no image ami-0123 in us-west-2")
+	failsAs(t, errorOf(newAccount(ec2sim.Conditions{Denied: []string{"DescribeImages"}}).Image(ctx, "ami-0123", "")),
+		cloud.Denied)
 }
 
 func TestAnOwnerIsTrustedOnlyInItsPartition(t *testing.T) {

@@ -12,15 +12,23 @@ import (
 func instanceType(info types.InstanceTypeInfo) placement.InstanceType {
 	processor, network, storage := value(info.ProcessorInfo), value(info.NetworkInfo), value(info.InstanceStorageInfo)
 	t := placement.InstanceType{
-		Name: word(info.InstanceType), VCPUs: number(value(info.VCpuInfo).DefaultVCpus), MemoryMiB: int(value(value(info.MemoryInfo).SizeInMiB)),
-		CPUMaker: line(processor.Manufacturer), Accelerator: accelerator(info),
-		LocalStorageGB: int(value(storage.TotalSizeInGB)), EBSMbps: number(value(value(info.EbsInfo).EbsOptimizedInfo).BaselineBandwidthInMbps),
-		Network: line(network.NetworkPerformance), NetworkInterfaces: number(network.MaximumNetworkInterfaces),
-		EFA: value(network.EfaSupported), EncryptionInTransit: value(network.EncryptionInTransitSupported),
-		Hibernation: value(info.HibernationSupported), BareMetal: value(info.BareMetal),
-		Burstable: value(info.BurstablePerformanceSupported), CurrentGeneration: value(info.CurrentGeneration),
-		Spot:     slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeSpot),
-		OnDemand: slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeOnDemand),
+		Name:                word(info.InstanceType),
+		VCPUs:               number(value(info.VCpuInfo).DefaultVCpus),
+		MemoryMiB:           int(value(value(info.MemoryInfo).SizeInMiB)),
+		CPUMaker:            line(processor.Manufacturer),
+		Accelerator:         accelerator(info),
+		LocalStorageGB:      int(value(storage.TotalSizeInGB)),
+		EBSMbps:             number(value(value(info.EbsInfo).EbsOptimizedInfo).BaselineBandwidthInMbps),
+		Network:             line(network.NetworkPerformance),
+		NetworkInterfaces:   number(network.MaximumNetworkInterfaces),
+		EFA:                 value(network.EfaSupported),
+		EncryptionInTransit: value(network.EncryptionInTransitSupported),
+		Hibernation:         value(info.HibernationSupported),
+		BareMetal:           value(info.BareMetal),
+		Burstable:           value(info.BurstablePerformanceSupported),
+		CurrentGeneration:   value(info.CurrentGeneration),
+		Spot:                slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeSpot),
+		OnDemand:            slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeOnDemand),
 	}
 	for _, arch := range processor.SupportedArchitectures {
 		if arch != types.ArchitectureTypeI386 { // old types list it beside x86_64
@@ -38,8 +46,16 @@ func instanceType(info types.InstanceTypeInfo) placement.InstanceType {
 
 // accelerator reads whichever of EC2's five descriptions a type has. Inferentia has two, which agree.
 func accelerator(info types.InstanceTypeInfo) placement.Accelerator {
-	device := func(kind placement.AcceleratorKind, maker, model *string, count, memoryMiB *int32) placement.Accelerator {
-		return placement.Accelerator{Kind: kind, Maker: line(maker), Model: line(model), Count: float64(number(count)), MemoryMiB: number(memoryMiB)}
+	device := func(
+		kind placement.AcceleratorKind, maker, model *string, count, memoryMiB *int32,
+	) placement.Accelerator {
+		return placement.Accelerator{
+			Kind:      kind,
+			Maker:     line(maker),
+			Model:     line(model),
+			Count:     float64(number(count)),
+			MemoryMiB: number(memoryMiB),
+		}
 	}
 	if gpus := value(info.GpuInfo).Gpus; len(gpus) > 0 {
 		gpu := gpus[0]
@@ -56,13 +72,16 @@ func accelerator(info types.InstanceTypeInfo) placement.Accelerator {
 		return device(placement.Inference, new("AWS"), all[0].Name, all[0].Count, value(all[0].MemoryInfo).SizeInMiB)
 	}
 	if all := value(info.InferenceAcceleratorInfo).Accelerators; len(all) > 0 {
-		return device(placement.Inference, all[0].Manufacturer, all[0].Name, all[0].Count, value(all[0].MemoryInfo).SizeInMiB)
+		return device(placement.Inference, all[0].Manufacturer, all[0].Name, all[0].Count,
+			value(all[0].MemoryInfo).SizeInMiB)
 	}
 	if all := value(info.FpgaInfo).Fpgas; len(all) > 0 {
-		return device(placement.FPGA, all[0].Manufacturer, all[0].Name, all[0].Count, value(all[0].MemoryInfo).SizeInMiB)
+		return device(placement.FPGA, all[0].Manufacturer, all[0].Name, all[0].Count,
+			value(all[0].MemoryInfo).SizeInMiB)
 	}
 	if all := value(info.MediaAcceleratorInfo).Accelerators; len(all) > 0 {
-		return device(placement.Media, all[0].Manufacturer, all[0].Name, all[0].Count, value(all[0].MemoryInfo).SizeInMiB)
+		return device(placement.Media, all[0].Manufacturer, all[0].Name, all[0].Count,
+			value(all[0].MemoryInfo).SizeInMiB)
 	}
 	return placement.Accelerator{}
 }

@@ -27,7 +27,11 @@ func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource,
 	in.InstanceType, in.ImageId, in.KeyName = types.InstanceType(l.Type), &l.Image.ID, &l.KeyName
 	in.UserData = omitEmpty(base64.StdEncoding.EncodeToString(l.UserData))
 	in.NetworkInterfaces = []types.InstanceNetworkInterfaceSpecification{{
-		DeviceIndex: aws.Int32(0), SubnetId: &l.Subnet, Groups: []string{l.Group}, AssociatePublicIpAddress: &l.Public, DeleteOnTermination: new(true),
+		DeviceIndex:              aws.Int32(0),
+		SubnetId:                 &l.Subnet,
+		Groups:                   []string{l.Group},
+		AssociatePublicIpAddress: &l.Public,
+		DeleteOnTermination:      new(true),
 	}}
 	in.BlockDeviceMappings = withRootVolume(in.BlockDeviceMappings, l)
 	in.MetadataOptions = metadataOptions(value(in.MetadataOptions), l.SelfDestruct)
@@ -44,7 +48,9 @@ func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource,
 		return nil, err
 	}
 	if len(out.Instances) == 0 {
-		return nil, &cloud.Error{Kind: cloud.Unanswered, Action: "ec2:RunInstances", Message: "the reply holds no instance"}
+		return nil, &cloud.Error{
+			Kind: cloud.Unanswered, Action: "ec2:RunInstances", Message: "the reply holds no instance",
+		}
 	}
 	return convert(out.Instances, instanceResource), nil
 }
@@ -59,8 +65,11 @@ func instanceProfile(nameOrARN string) *types.IamInstanceProfileSpecification {
 // withRootVolume puts ours first. It keeps a template's other volumes, and its key and speed for the root.
 func withRootVolume(mappings []types.BlockDeviceMapping, l cloud.Launch) []types.BlockDeviceMapping {
 	var root types.EbsBlockDevice
-	if i := slices.IndexFunc(mappings, func(m types.BlockDeviceMapping) bool { return line(m.DeviceName) == l.Image.RootDevice }); i >= 0 {
-		root, mappings = value(mappings[i].Ebs), slices.Delete(mappings, i, i+1)
+	isRoot := func(m types.BlockDeviceMapping) bool { return line(m.DeviceName) == l.Image.RootDevice }
+	i := slices.IndexFunc(mappings, isRoot)
+	if i >= 0 {
+		root = value(mappings[i].Ebs)
+		mappings = slices.Delete(mappings, i, i+1)
 	}
 	root.VolumeSize, root.Encrypted, root.DeleteOnTermination = aws.Int32(int32(l.RootGiB)), new(true), new(true)
 	if root.VolumeType == "" {
@@ -69,7 +78,9 @@ func withRootVolume(mappings []types.BlockDeviceMapping, l cloud.Launch) []types
 	return slices.Insert(mappings, 0, types.BlockDeviceMapping{DeviceName: &l.Image.RootDevice, Ebs: &root})
 }
 
-func metadataOptions(options types.InstanceMetadataOptionsRequest, selfDestruct bool) *types.InstanceMetadataOptionsRequest {
+func metadataOptions(
+	options types.InstanceMetadataOptionsRequest, selfDestruct bool,
+) *types.InstanceMetadataOptionsRequest {
 	options.HttpEndpoint, options.HttpTokens = types.InstanceMetadataEndpointStateEnabled, types.HttpTokensStateRequired
 	if options.HttpPutResponseHopLimit == nil {
 		options.HttpPutResponseHopLimit = aws.Int32(2) // so that containers can use the instance profile
@@ -82,7 +93,8 @@ func metadataOptions(options types.InstanceMetadataOptionsRequest, selfDestruct 
 	return &options
 }
 
-// launchTags tags all that a launch makes. A template's tags for the parts are kept; those for the instance are already in the request.
+// launchTags tags all that a launch makes. A template's tags for the parts are kept;
+// those for the instance are already in the request.
 func launchTags(fromTemplate []types.TagSpecification, l cloud.Launch) []types.TagSpecification {
 	specifications := tagged(cloud.Instance, l.Tags)
 	parts := []types.ResourceType{types.ResourceTypeVolume, types.ResourceTypeNetworkInterface}
@@ -115,9 +127,13 @@ func setMarket(in *ec2.RunInstancesInput, l cloud.Launch) {
 	switch {
 	case l.Spot: // a persistent request would outlive the environment
 		in.CapacityReservationSpecification = nil
-		in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: types.MarketTypeSpot, SpotOptions: &types.SpotMarketOptions{
-			SpotInstanceType: types.SpotInstanceTypeOneTime, InstanceInterruptionBehavior: types.InstanceInterruptionBehaviorTerminate, MaxPrice: maxPrice,
-		}}
+		in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{
+			MarketType: types.MarketTypeSpot, SpotOptions: &types.SpotMarketOptions{
+				SpotInstanceType:             types.SpotInstanceTypeOneTime,
+				InstanceInterruptionBehavior: types.InstanceInterruptionBehaviorTerminate,
+				MaxPrice:                     maxPrice,
+			},
+		}
 	case l.CapacityBlock:
 		in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: types.MarketTypeCapacityBlock}
 	}
@@ -158,7 +174,8 @@ func (s *session) Start(ctx context.Context, instances []string) error {
 }
 
 func (s *session) ConsoleOutput(ctx context.Context, instance string) (string, error) {
-	out, err := call(ctx, s, s.ec2.GetConsoleOutput, &ec2.GetConsoleOutputInput{InstanceId: &instance, Latest: new(true)})
+	in := &ec2.GetConsoleOutputInput{InstanceId: &instance, Latest: new(true)}
+	out, err := call(ctx, s, s.ec2.GetConsoleOutput, in)
 	if err != nil && codeOf(err) == "UnsupportedOperation" { // only Nitro types have the latest
 		out, err = call(ctx, s, s.ec2.GetConsoleOutput, &ec2.GetConsoleOutputInput{InstanceId: &instance})
 	}

@@ -14,8 +14,15 @@ func TestALaunchIsSafeByDefault(t *testing.T) {
 	l.Count, l.UserData, l.Tags = 2, []byte("#!"), cloud.Tags{"for": "machines"}
 	equal(t, len(must(a.Launch(ctx, l))), 2)
 	equal(t, a.sentLast("RunInstances", ""), map[string]string{
-		"Action": "RunInstances", "Version": "2016-11-15", "ClientToken": "token", "MinCount": "2", "MaxCount": "2",
-		"InstanceType": "m5.xlarge", "ImageId": l.Image.ID, "KeyName": "key", "UserData": "IyE=",
+		"Action":       "RunInstances",
+		"Version":      "2016-11-15",
+		"ClientToken":  "token",
+		"MinCount":     "2",
+		"MaxCount":     "2",
+		"InstanceType": "m5.xlarge",
+		"ImageId":      l.Image.ID,
+		"KeyName":      "key",
+		"UserData":     "IyE=",
 
 		"BlockDeviceMapping.1.DeviceName":              "/dev/sda1",
 		"BlockDeviceMapping.1.Ebs.DeleteOnTermination": "true",
@@ -34,9 +41,15 @@ func TestALaunchIsSafeByDefault(t *testing.T) {
 		"NetworkInterface.1.SecurityGroupId.1":        l.Group,
 		"NetworkInterface.1.SubnetId":                 l.Subnet,
 
-		"TagSpecification.1.ResourceType": "instance", "TagSpecification.1.Tag.1.Key": "for", "TagSpecification.1.Tag.1.Value": "machines",
-		"TagSpecification.2.ResourceType": "volume", "TagSpecification.2.Tag.1.Key": cloud.TagID, "TagSpecification.2.Tag.1.Value": "abc",
-		"TagSpecification.3.ResourceType": "network-interface", "TagSpecification.3.Tag.1.Key": cloud.TagID, "TagSpecification.3.Tag.1.Value": "abc",
+		"TagSpecification.1.ResourceType": "instance",
+		"TagSpecification.1.Tag.1.Key":    "for",
+		"TagSpecification.1.Tag.1.Value":  "machines",
+		"TagSpecification.2.ResourceType": "volume",
+		"TagSpecification.2.Tag.1.Key":    cloud.TagID,
+		"TagSpecification.2.Tag.1.Value":  "abc",
+		"TagSpecification.3.ResourceType": "network-interface",
+		"TagSpecification.3.Tag.1.Key":    cloud.TagID,
+		"TagSpecification.3.Tag.1.Value":  "abc",
 	})
 }
 
@@ -60,16 +73,21 @@ func TestLaunchOptions(t *testing.T) {
 		"profile by name": {func(l *cloud.Launch) { l.InstanceProfile = "p" }, map[string]string{
 			"MetadataOptions.InstanceMetadataTags": "disabled", "IamInstanceProfile.Name": "p",
 		}},
-		"profile by ARN": {func(l *cloud.Launch) { l.InstanceProfile = "arn:aws-cn:iam::1:instance-profile/p" }, map[string]string{
-			"MetadataOptions.InstanceMetadataTags": "disabled", "IamInstanceProfile.Arn": "arn:aws-cn:iam::1:instance-profile/p",
-		}},
+		"profile by ARN": {
+			func(l *cloud.Launch) { l.InstanceProfile = "arn:aws-cn:iam::1:instance-profile/p" }, map[string]string{
+				"MetadataOptions.InstanceMetadataTags": "disabled",
+				"IamInstanceProfile.Arn":               "arn:aws-cn:iam::1:instance-profile/p",
+			},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			a := newAccount(ec2sim.Conditions{})
 			l := a.launchable()
 			tc.change(&l)
 			equal(t, must(a.Launch(ctx, l))[0].Machine.Spot, l.Spot)
-			equal(t, a.sentLast("RunInstances", "MetadataOptions.InstanceMetadataTags", "InstanceInitiated", "InstanceMarket", "Iam", "TagSpecification.4"), tc.want)
+			equal(t,
+				a.sentLast("RunInstances", "MetadataOptions.InstanceMetadataTags", "InstanceInitiated",
+					"InstanceMarket", "Iam", "TagSpecification.4"), tc.want)
 		})
 	}
 }
@@ -77,14 +95,18 @@ func TestLaunchOptions(t *testing.T) {
 func TestALaunchIntoAReservation(t *testing.T) {
 	for _, block := range []bool{false, true} {
 		a := newAccount(ec2sim.Conditions{Full: []ec2sim.Pool{{Zone: testZone, Type: "m5.xlarge"}}})
-		id := a.sim.AddReservation(ec2sim.Reservation{Zone: testZone, Type: "m5.xlarge", Count: 1, Targeted: true, Block: block})
+		id := a.sim.AddReservation(ec2sim.Reservation{
+			Zone: testZone, Type: "m5.xlarge", Count: 1, Targeted: true, Block: block,
+		})
 		reservation := must(a.Reservations(ctx))[0]
-		equal(t, []any{reservation.ID, reservation.Free, reservation.Open, reservation.Block}, []any{id, 1, false, block})
+		equal(t, []any{reservation.ID, reservation.Free, reservation.Open, reservation.Block},
+			[]any{id, 1, false, block})
 
 		l := a.launchable()
 		l.Reservation, l.CapacityBlock = id, block
 		equal(t, must(a.Launch(ctx, l))[0].Machine.Reserved, true)
-		equal(t, a.sentLast("RunInstances", "InstanceMarket")["InstanceMarketOptions.MarketType"] == "capacity-block", block)
+		equal(t, a.sentLast("RunInstances", "InstanceMarket")["InstanceMarketOptions.MarketType"] == "capacity-block",
+			block)
 	}
 }
 
@@ -92,12 +114,14 @@ func TestAMachineThatDiesPendingSaysWhy(t *testing.T) {
 	a := newAccount(ec2sim.Conditions{DiesPending: []ec2sim.Pool{{Zone: testZone, Type: "m5.xlarge"}}})
 	must(a.Launch(ctx, a.launchable()))
 	got := a.one(cloud.Instance)
-	equal(t, []any{got.State, got.Failure.Kind, got.Failure.Message}, []any{cloud.Terminated, cloud.NoCapacity, "Insufficient capacity to satisfy instance request"})
+	equal(t, []any{got.State, got.Failure.Kind, got.Failure.Message},
+		[]any{cloud.Terminated, cloud.NoCapacity, "Insufficient capacity to satisfy instance request"})
 }
 
 func TestConsoleOutputOfAXenMachine(t *testing.T) {
 	a := newAccount(failing("GetConsoleOutput", 1, ec2sim.Fault{Code: "UnsupportedOperation"}))
 	id := must(a.Launch(ctx, a.launchable()))[0].ID
 	equal(t, strings.Contains(must(a.ConsoleOutput(ctx, id)), id), true)
-	equal(t, convert(a.sent("GetConsoleOutput"), func(call ec2sim.Call) string { return call.Params.Get("Latest") }), []string{"true", ""})
+	equal(t, convert(a.sent("GetConsoleOutput"), func(call ec2sim.Call) string { return call.Params.Get("Latest") }),
+		[]string{"true", ""})
 }

@@ -29,7 +29,8 @@ func newLogin(ctx context.Context, profile string, load func(context.Context) (a
 	l.current.Store(&cfg)
 	for _, source := range cfg.ConfigSources {
 		// Credentials in the environment win over AWS_PROFILE, though not over a profile that is asked for by name.
-		if env, ok := source.(config.EnvConfig); ok && profile == "" && !env.Credentials.HasKeys() && env.WebIdentityTokenFilePath == "" {
+		env, ok := source.(config.EnvConfig)
+		if ok && profile == "" && !env.Credentials.HasKeys() && env.WebIdentityTokenFilePath == "" {
 			l.profile = env.SharedConfigProfile
 		}
 	}

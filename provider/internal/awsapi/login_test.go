@@ -14,7 +14,8 @@ import (
 // byKey sends each request to the simulator of the key that signed it, and an unknown key's to sts.
 func byKey(sims map[string]*ec2sim.Sim, sts http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, req *http.Request) {
-		if match := regexp.MustCompile(`Credential=(\w+)/`).FindStringSubmatch(req.Header.Get("Authorization")); match != nil && sims[match[1]] != nil {
+		match := regexp.MustCompile(`Credential=(\w+)/`).FindStringSubmatch(req.Header.Get("Authorization"))
+		if match != nil && sims[match[1]] != nil {
 			sims[match[1]].ServeHTTP(w, req)
 			return
 		}
@@ -35,7 +36,10 @@ func TestExpiredCredentialsAreReloadedOnce(t *testing.T) {
 		"renewed":         {ec2sim.Conditions{}, true, []string{"GetCallerIdentity ok", "CreateVpc ok"}},
 		"still expired":   {ec2sim.Conditions{Expired: true}, false, []string{"GetCallerIdentity ExpiredToken"}},
 		"another account": {ec2sim.Conditions{Account: "999999999999"}, false, []string{"GetCallerIdentity ok"}},
-		"expired again":   {failing("CreateVpc", 9, ec2sim.Fault{Code: "RequestExpired"}), false, []string{"GetCallerIdentity ok", "CreateVpc RequestExpired"}},
+		"expired again": {
+			failing("CreateVpc", 9, ec2sim.Fault{Code: "RequestExpired"}), false,
+			[]string{"GetCallerIdentity ok", "CreateVpc RequestExpired"},
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			old, renewed := ec2sim.New(ec2sim.Conditions{}), ec2sim.New(tc.renewed)
@@ -69,7 +73,9 @@ func TestNoCredentials(t *testing.T) {
 func TestAnSSOLoginThatHasEnded(t *testing.T) {
 	t.Setenv("HOME", t.TempDir()) // which holds the token cache
 	serve(t, http.NotFoundHandler())
-	sharedFile(t, configFile, "[default]\nsso_start_url = https://sso.invalid\nsso_region = us-west-2\nsso_account_id = 1\nsso_role_name = r\n")
+	sharedFile(t, configFile,
+		"[default]\nsso_start_url = https://sso.invalid\nsso_region = us-west-2\nsso_account_id = "+
+			"1\nsso_role_name = r\n")
 	failsAs(t, errorOf(connectShared("").Identity(ctx)), cloud.Expired)
 }
 
@@ -80,10 +86,16 @@ func TestRolesAreAssumedAtTheEndpoint(t *testing.T) {
 	sharedFile(t, "TOKEN", "token")
 	for _, source := range []string{"source_profile = default", "web_identity_token_file = " + os.Getenv("TOKEN")} {
 		sharedFile(t, configFile, roleProfile+source)
-		serve(t, byKey(map[string]*ec2sim.Sim{"ROLE": ec2sim.New(ec2sim.Conditions{})}, func(w http.ResponseWriter, req *http.Request) {
-			fmt.Fprintf(w, `<%[1]sResponse><%[1]sResult><Credentials><AccessKeyId>ROLE</AccessKeyId><SecretAccessKey>s</SecretAccessKey>
-				<SessionToken>t</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration></Credentials></%[1]sResult></%[1]sResponse>`, req.FormValue("Action"))
-		}))
+		serve(t,
+			byKey(map[string]*ec2sim.Sim{"ROLE": ec2sim.New(ec2sim.Conditions{})},
+				func(w http.ResponseWriter, req *http.Request) {
+					fmt.Fprintf(w,
+						`<%[1]sResponse><%[1]sResult><Credentials><AccessKeyId>ROLE</AccessKeyId>
+				<SecretAccessKey>s</SecretAccessKey>
+				<SessionToken>t</SessionToken><Expiration>2999-01-01T00:00:00Z</Expiration>
+				</Credentials></%[1]sResult></%[1]sResponse>`, req.FormValue(
+							"Action"))
+				}))
 		equal(t, must(connectShared("role").Identity(ctx)).Account, "123456789012")
 	}
 }
@@ -99,11 +111,13 @@ func TestAHitchAtSTSIsNotABadLogin(t *testing.T) {
 		sts  http.HandlerFunc
 		want cloud.ErrorKind
 	}{
-		"connection lost": {func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, cloud.Unreachable},
-		"server error":    {answer(503, "ServiceUnavailable"), cloud.Unreachable},
-		"throttled":       {answer(400, "Throttling"), cloud.Throttled},
-		"expired":         {answer(403, "ExpiredToken"), cloud.Expired},
-		"denied":          {answer(403, "AccessDenied"), cloud.NoCredentials},
+		"connection lost": {
+			func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }, cloud.Unreachable,
+		},
+		"server error": {answer(503, "ServiceUnavailable"), cloud.Unreachable},
+		"throttled":    {answer(400, "Throttling"), cloud.Throttled},
+		"expired":      {answer(403, "ExpiredToken"), cloud.Expired},
+		"denied":       {answer(403, "AccessDenied"), cloud.NoCredentials},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Setenv("AWS_MAX_ATTEMPTS", "1") // the SDK's own client for the role would take seconds to give up

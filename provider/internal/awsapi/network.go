@@ -18,7 +18,9 @@ const (
 )
 
 // create makes one resource. A reply with no ID leaves it in doubt.
-func create[In, Out any](ctx context.Context, s *session, op operation[In, Out, ec2.Options], in *In, read func(*Out) cloud.Resource) (cloud.Resource, error) {
+func create[In, Out any](
+	ctx context.Context, s *session, op operation[In, Out, ec2.Options], in *In, read func(*Out) cloud.Resource,
+) (cloud.Resource, error) {
 	out, err := call(ctx, s, op, in)
 	if err != nil {
 		return cloud.Resource{}, err
@@ -31,37 +33,51 @@ func create[In, Out any](ctx context.Context, s *session, op operation[In, Out, 
 }
 
 func (s *session) CreateVPC(ctx context.Context, cidr string, tags cloud.Tags) (cloud.Resource, error) {
-	return create(ctx, s, s.ec2.CreateVpc, &ec2.CreateVpcInput{CidrBlock: &cidr, TagSpecifications: tagged(cloud.VPC, tags)},
+	in := &ec2.CreateVpcInput{CidrBlock: &cidr, TagSpecifications: tagged(cloud.VPC, tags)}
+	return create(ctx, s, s.ec2.CreateVpc, in,
 		func(out *ec2.CreateVpcOutput) cloud.Resource { return vpcResource(value(out.Vpc)) })
 }
 
 func (s *session) EnableHostnames(ctx context.Context, vpc string) error {
-	return do(ctx, s, s.ec2.ModifyVpcAttribute, &ec2.ModifyVpcAttributeInput{VpcId: &vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}})
+	in := &ec2.ModifyVpcAttributeInput{VpcId: &vpc, EnableDnsHostnames: &types.AttributeBooleanValue{Value: new(true)}}
+	return do(ctx, s, s.ec2.ModifyVpcAttribute, in)
 }
 
 func (s *session) CreateGateway(ctx context.Context, tags cloud.Tags) (cloud.Resource, error) {
-	return create(ctx, s, s.ec2.CreateInternetGateway, &ec2.CreateInternetGatewayInput{TagSpecifications: tagged(cloud.InternetGateway, tags)},
+	in := &ec2.CreateInternetGatewayInput{TagSpecifications: tagged(cloud.InternetGateway, tags)}
+	return create(ctx, s, s.ec2.CreateInternetGateway, in,
 		func(out *ec2.CreateInternetGatewayOutput) cloud.Resource {
 			return gatewayResource(value(out.InternetGateway))
 		})
 }
 
 func (s *session) AttachGateway(ctx context.Context, gateway, vpc string) error {
-	return do(ctx, s, s.ec2.AttachInternetGateway, &ec2.AttachInternetGatewayInput{InternetGatewayId: &gateway, VpcId: &vpc})
+	in := &ec2.AttachInternetGatewayInput{InternetGatewayId: &gateway, VpcId: &vpc}
+	return do(ctx, s, s.ec2.AttachInternetGateway, in)
 }
 
-func (s *session) CreateSubnet(ctx context.Context, vpc, cidr string, zone cloud.SubnetZone, tags cloud.Tags) (cloud.Resource, error) {
+func (s *session) CreateSubnet(
+	ctx context.Context, vpc, cidr string, zone cloud.SubnetZone, tags cloud.Tags,
+) (cloud.Resource, error) {
 	name, ok := zone.Name()
 	if !ok {
 		return cloud.Resource{}, errors.New("a subnet must be given a zone")
 	}
-	in := &ec2.CreateSubnetInput{VpcId: &vpc, CidrBlock: &cidr, AvailabilityZone: omitEmpty(name), TagSpecifications: tagged(cloud.Subnet, tags)}
-	return create(ctx, s, s.ec2.CreateSubnet, in, func(out *ec2.CreateSubnetOutput) cloud.Resource { return subnetResource(value(out.Subnet)) })
+	in := &ec2.CreateSubnetInput{
+		VpcId: &vpc, CidrBlock: &cidr, AvailabilityZone: omitEmpty(name), TagSpecifications: tagged(cloud.Subnet, tags),
+	}
+	return create(ctx, s, s.ec2.CreateSubnet, in, func(out *ec2.CreateSubnetOutput) cloud.Resource {
+		return subnetResource(value(out.Subnet))
+	})
 }
 
 func (s *session) CreateRouteTable(ctx context.Context, vpc, token string, tags cloud.Tags) (cloud.Resource, error) {
-	in := &ec2.CreateRouteTableInput{VpcId: &vpc, ClientToken: &token, TagSpecifications: tagged(cloud.RouteTable, tags)}
-	return create(ctx, s, s.ec2.CreateRouteTable, in, func(out *ec2.CreateRouteTableOutput) cloud.Resource { return tableResource(value(out.RouteTable)) })
+	in := &ec2.CreateRouteTableInput{
+		VpcId: &vpc, ClientToken: &token, TagSpecifications: tagged(cloud.RouteTable, tags),
+	}
+	return create(ctx, s, s.ec2.CreateRouteTable, in, func(out *ec2.CreateRouteTableOutput) cloud.Resource {
+		return tableResource(value(out.RouteTable))
+	})
 }
 
 func (s *session) AddDefaultRoute(ctx context.Context, table string, via cloud.Kind, gateway string) error {
@@ -78,7 +94,10 @@ func (s *session) AssociateRouteTable(ctx context.Context, table, subnet string)
 
 func (s *session) CreateGroup(ctx context.Context, vpc, name string, tags cloud.Tags) (cloud.Resource, error) {
 	in := &ec2.CreateSecurityGroupInput{
-		VpcId: &vpc, GroupName: &name, Description: new("SSH from outside, and anything between members"), TagSpecifications: tagged(cloud.SecurityGroup, tags),
+		VpcId:             &vpc,
+		GroupName:         &name,
+		Description:       new("SSH from outside, and anything between members"),
+		TagSpecifications: tagged(cloud.SecurityGroup, tags),
 	}
 	return create(ctx, s, s.ec2.CreateSecurityGroup, in, func(out *ec2.CreateSecurityGroupOutput) cloud.Resource {
 		return resource(cloud.SecurityGroup, out.GroupId, &vpc, cloud.Ready, nil)
@@ -86,29 +105,37 @@ func (s *session) CreateGroup(ctx context.Context, vpc, name string, tags cloud.
 }
 
 func sshPermission(rules []cloud.Rule) types.IpPermission {
-	return types.IpPermission{IpProtocol: new("tcp"), FromPort: aws.Int32(sshPort), ToPort: aws.Int32(sshPort), IpRanges: convert(rules, func(rule cloud.Rule) types.IpRange {
+	permission := types.IpPermission{IpProtocol: new("tcp"), FromPort: aws.Int32(sshPort), ToPort: aws.Int32(sshPort)}
+	for _, rule := range rules {
 		allowed := types.IpRange{CidrIp: &rule.CIDR}
 		if rule.Caller != "" {
 			allowed.Description = new(callerRule + rule.Caller)
 		}
-		return allowed
-	})}
+		permission.IpRanges = append(permission.IpRanges, allowed)
+	}
+	return permission
 }
 
 func (s *session) Allow(ctx context.Context, group string, ssh []cloud.Rule, members bool) error {
 	permissions := []types.IpPermission{sshPermission(ssh)}
 	if members {
-		permissions = append(permissions, types.IpPermission{IpProtocol: new("-1"), UserIdGroupPairs: []types.UserIdGroupPair{{GroupId: &group}}})
+		permissions = append(permissions, types.IpPermission{
+			IpProtocol: new("-1"), UserIdGroupPairs: []types.UserIdGroupPair{{GroupId: &group}},
+		})
 	}
-	return do(ctx, s, s.ec2.AuthorizeSecurityGroupIngress, &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions})
+	in := &ec2.AuthorizeSecurityGroupIngressInput{GroupId: &group, IpPermissions: permissions}
+	return do(ctx, s, s.ec2.AuthorizeSecurityGroupIngress, in)
 }
 
 func (s *session) Disallow(ctx context.Context, group string, ssh []cloud.Rule) error {
-	return do(ctx, s, s.ec2.RevokeSecurityGroupIngress, &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: []types.IpPermission{sshPermission(ssh)}})
+	in := &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: []types.IpPermission{sshPermission(ssh)}}
+	return do(ctx, s, s.ec2.RevokeSecurityGroupIngress, in)
 }
 
 func (s *session) ImportKey(ctx context.Context, name, publicKey string, tags cloud.Tags) (cloud.Resource, error) {
-	in := &ec2.ImportKeyPairInput{KeyName: &name, PublicKeyMaterial: []byte(publicKey), TagSpecifications: tagged(cloud.KeyPair, tags)}
+	in := &ec2.ImportKeyPairInput{
+		KeyName: &name, PublicKeyMaterial: []byte(publicKey), TagSpecifications: tagged(cloud.KeyPair, tags),
+	}
 	return create(ctx, s, s.ec2.ImportKeyPair, in, func(out *ec2.ImportKeyPairOutput) cloud.Resource {
 		return resource(cloud.KeyPair, out.KeyPairId, nil, cloud.Ready, nil)
 	})
@@ -121,7 +148,16 @@ func (s *session) AllocateAddress(ctx context.Context, tags cloud.Tags) (cloud.R
 	})
 }
 
-func (s *session) CreateNAT(ctx context.Context, subnet, address, token string, tags cloud.Tags) (cloud.Resource, error) {
-	in := &ec2.CreateNatGatewayInput{SubnetId: &subnet, AllocationId: &address, ClientToken: &token, TagSpecifications: tagged(cloud.NATGateway, tags)}
-	return create(ctx, s, s.ec2.CreateNatGateway, in, func(out *ec2.CreateNatGatewayOutput) cloud.Resource { return natResource(value(out.NatGateway)) })
+func (s *session) CreateNAT(
+	ctx context.Context, subnet, address, token string, tags cloud.Tags,
+) (cloud.Resource, error) {
+	in := &ec2.CreateNatGatewayInput{
+		SubnetId:          &subnet,
+		AllocationId:      &address,
+		ClientToken:       &token,
+		TagSpecifications: tagged(cloud.NATGateway, tags),
+	}
+	return create(ctx, s, s.ec2.CreateNatGateway, in, func(out *ec2.CreateNatGatewayOutput) cloud.Resource {
+		return natResource(value(out.NatGateway))
+	})
 }

@@ -25,7 +25,9 @@ type probe struct {
 var errNoDryRun = errors.New("it has no dry run")
 
 // dryRun tries an EC2 action. Setting DryRun here, and nowhere else, means that no probe can forget it.
-func dryRun[In, Out any](method func(*ec2.Client, context.Context, *In, ...func(*ec2.Options)) (*Out, error), in In) probe {
+func dryRun[In, Out any](
+	method func(*ec2.Client, context.Context, *In, ...func(*ec2.Options)) (*Out, error), in In,
+) probe {
 	reflect.ValueOf(&in).Elem().FieldByName("DryRun").Set(reflect.ValueOf(new(true)))
 	return probe{cloud.Permission{Action: actionOf[In]()}, func(ctx context.Context, s *session) error {
 		err := do(ctx, s, func(ctx context.Context, in *In, _ ...func(*ec2.Options)) (*Out, error) {
@@ -77,11 +79,16 @@ func probes() []probe {
 		dryRun(c.DescribeInstanceTypes, ec2.DescribeInstanceTypesInput{}),
 		dryRun(c.DescribeImages, ec2.DescribeImagesInput{Owners: []string{"self"}}))
 	add(false, "finding what was made",
-		dryRun(c.DescribeVpcs, ec2.DescribeVpcsInput{}), dryRun(c.DescribeSubnets, ec2.DescribeSubnetsInput{}),
-		dryRun(c.DescribeInternetGateways, ec2.DescribeInternetGatewaysInput{}), dryRun(c.DescribeRouteTables, ec2.DescribeRouteTablesInput{}),
-		dryRun(c.DescribeSecurityGroups, ec2.DescribeSecurityGroupsInput{}), dryRun(c.DescribeKeyPairs, ec2.DescribeKeyPairsInput{}),
-		dryRun(c.DescribeInstances, ec2.DescribeInstancesInput{}), dryRun(c.DescribeVolumes, ec2.DescribeVolumesInput{}),
-		dryRun(c.DescribeNatGateways, ec2.DescribeNatGatewaysInput{}), dryRun(c.DescribeAddresses, ec2.DescribeAddressesInput{}))
+		dryRun(c.DescribeVpcs, ec2.DescribeVpcsInput{}),
+		dryRun(c.DescribeSubnets, ec2.DescribeSubnetsInput{}),
+		dryRun(c.DescribeInternetGateways, ec2.DescribeInternetGatewaysInput{}),
+		dryRun(c.DescribeRouteTables, ec2.DescribeRouteTablesInput{}),
+		dryRun(c.DescribeSecurityGroups, ec2.DescribeSecurityGroupsInput{}),
+		dryRun(c.DescribeKeyPairs, ec2.DescribeKeyPairsInput{}),
+		dryRun(c.DescribeInstances, ec2.DescribeInstancesInput{}),
+		dryRun(c.DescribeVolumes, ec2.DescribeVolumesInput{}),
+		dryRun(c.DescribeNatGateways, ec2.DescribeNatGatewaysInput{}),
+		dryRun(c.DescribeAddresses, ec2.DescribeAddressesInput{}))
 	add(false, "creating",
 		dryRun(c.CreateVpc, ec2.CreateVpcInput{CidrBlock: new("10.0.0.0/16")}),
 		untested("ec2:ModifyVpcAttribute"),
@@ -89,12 +96,22 @@ func probes() []probe {
 		dryRun(c.AttachInternetGateway, ec2.AttachInternetGatewayInput{InternetGatewayId: gateway, VpcId: vpc}),
 		dryRun(c.CreateSubnet, ec2.CreateSubnetInput{VpcId: vpc, CidrBlock: new("10.0.0.0/20")}),
 		dryRun(c.CreateRouteTable, ec2.CreateRouteTableInput{VpcId: vpc}),
-		dryRun(c.CreateRoute, ec2.CreateRouteInput{RouteTableId: table, GatewayId: gateway, DestinationCidrBlock: new("0.0.0.0/0")}),
+		dryRun(c.CreateRoute, ec2.CreateRouteInput{
+			RouteTableId: table, GatewayId: gateway, DestinationCidrBlock: new("0.0.0.0/0"),
+		}),
 		dryRun(c.AssociateRouteTable, ec2.AssociateRouteTableInput{RouteTableId: table, SubnetId: subnet}),
-		dryRun(c.CreateSecurityGroup, ec2.CreateSecurityGroupInput{VpcId: vpc, GroupName: new("zonedeck-doctor"), Description: new("dry run")}),
-		dryRun(c.AuthorizeSecurityGroupIngress, ec2.AuthorizeSecurityGroupIngressInput{GroupId: group, IpPermissions: rules}),
-		dryRun(c.ImportKeyPair, ec2.ImportKeyPairInput{KeyName: new("zonedeck-doctor"), PublicKeyMaterial: []byte("dry run")}),
-		dryRun(c.CreateTags, ec2.CreateTagsInput{Resources: []string{*vpc}, Tags: sdkTags(cloud.Tags{cloud.TagID: "doctor"})}),
+		dryRun(c.CreateSecurityGroup, ec2.CreateSecurityGroupInput{
+			VpcId: vpc, GroupName: new("zonedeck-doctor"), Description: new("dry run"),
+		}),
+		dryRun(c.AuthorizeSecurityGroupIngress, ec2.AuthorizeSecurityGroupIngressInput{
+			GroupId: group, IpPermissions: rules,
+		}),
+		dryRun(c.ImportKeyPair, ec2.ImportKeyPairInput{
+			KeyName: new("zonedeck-doctor"), PublicKeyMaterial: []byte("dry run"),
+		}),
+		dryRun(c.CreateTags, ec2.CreateTagsInput{
+			Resources: []string{*vpc}, Tags: sdkTags(cloud.Tags{cloud.TagID: "doctor"}),
+		}),
 		probe{cloud.Permission{Action: "ec2:RunInstances"}, tryLaunch})
 	add(false, "deleting",
 		dryRun(c.TerminateInstances, ec2.TerminateInstancesInput{InstanceIds: instances}),
@@ -108,41 +125,53 @@ func probes() []probe {
 		dryRun(c.DeleteVpc, ec2.DeleteVpcInput{VpcId: vpc}))
 
 	add(true, "private pools",
-		dryRun(c.AllocateAddress, ec2.AllocateAddressInput{}), dryRun(c.ReleaseAddress, ec2.ReleaseAddressInput{AllocationId: address}),
+		dryRun(c.AllocateAddress, ec2.AllocateAddressInput{}),
+		dryRun(c.ReleaseAddress, ec2.ReleaseAddressInput{AllocationId: address}),
 		dryRun(c.CreateNatGateway, ec2.CreateNatGatewayInput{SubnetId: subnet, AllocationId: address}),
 		dryRun(c.DeleteNatGateway, ec2.DeleteNatGatewayInput{NatGatewayId: sample("nat")}))
 	add(true, "clearing blockers",
-		dryRun(c.DescribeNetworkInterfaces, ec2.DescribeNetworkInterfacesInput{}), dryRun(c.DescribeVpcEndpoints, ec2.DescribeVpcEndpointsInput{}),
+		dryRun(c.DescribeNetworkInterfaces, ec2.DescribeNetworkInterfacesInput{}),
+		dryRun(c.DescribeVpcEndpoints, ec2.DescribeVpcEndpointsInput{}),
 		dryRun(c.DescribeNetworkAcls, ec2.DescribeNetworkAclsInput{}),
 		dryRun(c.DeleteNetworkInterface, ec2.DeleteNetworkInterfaceInput{NetworkInterfaceId: sample("eni")}),
 		dryRun(c.DeleteVpcEndpoints, ec2.DeleteVpcEndpointsInput{VpcEndpointIds: []string{*sample("vpce")}}),
 		dryRun(c.DeleteVolume, ec2.DeleteVolumeInput{VolumeId: sample("vol")}),
 		dryRun(c.RevokeSecurityGroupEgress, ec2.RevokeSecurityGroupEgressInput{GroupId: group, IpPermissions: rules}))
 	add(true, "daily use",
-		dryRun(c.StopInstances, ec2.StopInstancesInput{InstanceIds: instances}), dryRun(c.StartInstances, ec2.StartInstancesInput{InstanceIds: instances}),
+		dryRun(c.StopInstances, ec2.StopInstancesInput{InstanceIds: instances}),
+		dryRun(c.StartInstances, ec2.StartInstancesInput{InstanceIds: instances}),
 		dryRun(c.GetConsoleOutput, ec2.GetConsoleOutputInput{InstanceId: &instances[0]}),
 		dryRun(c.RevokeSecurityGroupIngress, ec2.RevokeSecurityGroupIngressInput{GroupId: group, IpPermissions: rules}))
 	add(true, "other regions", dryRun(c.DescribeRegions, ec2.DescribeRegionsInput{}))
 	add(true, "templates and requirements",
-		dryRun(c.DescribeLaunchTemplateVersions, ec2.DescribeLaunchTemplateVersionsInput{Versions: []string{"$Default"}}),
+		dryRun(c.DescribeLaunchTemplateVersions, ec2.DescribeLaunchTemplateVersionsInput{
+			Versions: []string{"$Default"},
+		}),
 		dryRun(c.GetInstanceTypesFromInstanceRequirements, ec2.GetInstanceTypesFromInstanceRequirementsInput{
-			ArchitectureTypes: []types.ArchitectureType{types.ArchitectureTypeX8664}, VirtualizationTypes: []types.VirtualizationType{types.VirtualizationTypeHvm},
+			ArchitectureTypes:   []types.ArchitectureType{types.ArchitectureTypeX8664},
+			VirtualizationTypes: []types.VirtualizationType{types.VirtualizationTypeHvm},
 			InstanceRequirements: &types.InstanceRequirementsRequest{
-				VCpuCount: &types.VCpuCountRangeRequest{Min: aws.Int32(1)}, MemoryMiB: &types.MemoryMiBRequest{Min: aws.Int32(1)},
+				VCpuCount: &types.VCpuCountRangeRequest{Min: aws.Int32(1)},
+				MemoryMiB: &types.MemoryMiBRequest{Min: aws.Int32(1)},
 			},
 		}))
 	add(true, "prices and capacity",
 		dryRun(c.DescribeCapacityReservations, ec2.DescribeCapacityReservationsInput{}),
 		dryRun(c.DescribeSpotPriceHistory, ec2.DescribeSpotPriceHistoryInput{}),
-		dryRun(c.GetSpotPlacementScores, ec2.GetSpotPlacementScoresInput{TargetCapacity: aws.Int32(1), InstanceTypes: []string{"t3.micro"}}),
+		dryRun(c.GetSpotPlacementScores, ec2.GetSpotPlacementScoresInput{
+			TargetCapacity: aws.Int32(1), InstanceTypes: []string{"t3.micro"},
+		}),
 		read("pricing:GetProducts", func(ctx context.Context, s *session) (placement.Prices, error) {
 			return s.Prices(ctx, []string{"t3.micro"})
 		}),
-		read("servicequotas:GetServiceQuota", func(ctx context.Context, s *session) (float64, error) { return s.Quota(ctx, placement.VPCQuota) }))
-	add(true, "finding images quickly", read("ssm:GetParameters", func(ctx context.Context, s *session) (*ssm.GetParametersOutput, error) {
-		path := "/aws/service/" + spellings[spec.X86].Replace(systems[spec.DefaultOS].parameter)
-		return call(ctx, s, s.ssm.GetParameters, &ssm.GetParametersInput{Names: []string{path}})
-	}))
+		read("servicequotas:GetServiceQuota", func(ctx context.Context, s *session) (float64, error) {
+			return s.Quota(ctx, placement.VPCQuota)
+		}))
+	add(true, "finding images quickly",
+		read("ssm:GetParameters", func(ctx context.Context, s *session) (*ssm.GetParametersOutput, error) {
+			path := "/aws/service/" + spellings[spec.X86].Replace(systems[spec.DefaultOS].parameter)
+			return call(ctx, s, s.ssm.GetParameters, &ssm.GetParametersInput{Names: []string{path}})
+		}))
 	add(true, "instance profiles", untested(cloud.PassRole))
 	add(true, "the first spot launch", untested(cloud.CreateServiceLinkedRole))
 	return all

@@ -68,7 +68,10 @@ func TestTryingPermissionsWritesNothing(t *testing.T) {
 }
 
 func TestADeniedActionIsNamed(t *testing.T) {
-	for _, action := range []string{"ec2:CreateVpc", "ec2:RunInstances", "ec2:DescribeImages", "ssm:GetParameters", "pricing:GetProducts", "servicequotas:GetServiceQuota"} {
+	for _, action := range []string{
+		"ec2:CreateVpc", "ec2:RunInstances", "ec2:DescribeImages", "ssm:GetParameters", "pricing:GetProducts",
+		"servicequotas:GetServiceQuota",
+	} {
 		denied, _ := tried(t, ec2sim.Conditions{Denied: []string{action}})
 		equal(t, denied, []string{action})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
 	pricingtypes "github.com/aws/aws-sdk-go-v2/service/pricing/types"
 
@@ -59,38 +60,45 @@ func (s *session) Prices(ctx context.Context, names []string) (placement.Prices,
 }
 
 // priceList reads the items for one type, or for all if the name is empty.
-func (s *session) priceList(ctx context.Context, name string) (items []string, err error) {
+func (s *session) priceList(ctx context.Context, name string) ([]string, error) {
 	in := &pricing.GetProductsInput{ServiceCode: new("AmazonEC2"), MaxResults: aws.Int32(100)}
 	for _, term := range [][2]string{
 		{"regionCode", s.region}, {"instanceType", name}, {"operatingSystem", "Linux"}, {"tenancy", "Shared"},
 		{"preInstalledSw", "NA"}, {"capacitystatus", "Used"}, {"marketoption", "OnDemand"},
 	} {
 		if term[1] != "" {
-			in.Filters = append(in.Filters, pricingtypes.Filter{Type: pricingtypes.FilterTypeTermMatch, Field: &term[0], Value: &term[1]})
+			in.Filters = append(in.Filters, pricingtypes.Filter{
+				Type: pricingtypes.FilterTypeTermMatch, Field: &term[0], Value: &term[1],
+			})
 		}
 	}
-	err = pages(ctx, s, s.pricing.GetProducts, in, &in.NextToken, func(out *pricing.GetProductsOutput) *string {
-		items = append(items, out.PriceList...)
-		return out.NextToken
-	})
-	return items, err
+	read := func(out *pricing.GetProductsOutput) ([]string, *string) {
+		return out.PriceList, out.NextToken
+	}
+	return pages(ctx, s, s.pricing.GetProducts, in, &in.NextToken, read)
 }
 
 func (s *session) SpotPrices(ctx context.Context, names []string) (map[placement.Slot]float64, error) {
 	prices, newest := map[placement.Slot]float64{}, map[placement.Slot]time.Time{}
-	in := &ec2.DescribeSpotPriceHistoryInput{StartTime: new(time.Now()), ProductDescriptions: []string{"Linux/UNIX", "Linux/UNIX (Amazon VPC)"}}
+	in := &ec2.DescribeSpotPriceHistoryInput{
+		StartTime: new(time.Now()), ProductDescriptions: []string{"Linux/UNIX", "Linux/UNIX (Amazon VPC)"},
+	}
 	if len(names) <= typesPerPage {
 		in.InstanceTypes = typeNames(names)
 	}
-	err := pages(ctx, s, s.ec2.DescribeSpotPriceHistory, in, &in.NextToken, func(out *ec2.DescribeSpotPriceHistoryOutput) *string {
-		for _, row := range out.SpotPriceHistory {
-			slot, at := placement.Slot{Zone: line(row.AvailabilityZone), Type: word(row.InstanceType)}, value(row.Timestamp)
-			price, err := strconv.ParseFloat(line(row.SpotPrice), 64)
-			if err == nil && price > 0 && !at.Before(newest[slot]) && (len(names) == 0 || slices.Contains(names, slot.Type)) {
-				prices[slot], newest[slot] = price, at
-			}
+	read := func(out *ec2.DescribeSpotPriceHistoryOutput) ([]types.SpotPrice, *string) {
+		return out.SpotPriceHistory, out.NextToken
+	}
+	rows, err := pages(ctx, s, s.ec2.DescribeSpotPriceHistory, in, &in.NextToken, read)
+	for _, row := range rows {
+		slot := placement.Slot{Zone: line(row.AvailabilityZone), Type: word(row.InstanceType)}
+		at := value(row.Timestamp)
+		wanted := len(names) == 0 || slices.Contains(names, slot.Type)
+		price, err := strconv.ParseFloat(line(row.SpotPrice), 64)
+		if wanted && err == nil && price > 0 && !at.Before(newest[slot]) {
+			prices[slot] = price
+			newest[slot] = at
 		}
-		return out.NextToken
-	})
+	}
 	return prices, err
 }

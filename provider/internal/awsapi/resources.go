@@ -33,7 +33,9 @@ func resource(kind cloud.Kind, id, vpc *string, state cloud.State, tags []types.
 
 // sdkTags sorts by key, so that a repeated request is the same to the letter.
 func sdkTags(tags cloud.Tags) []types.Tag {
-	return convert(slices.Sorted(maps.Keys(tags)), func(key string) types.Tag { return types.Tag{Key: &key, Value: new(tags[key])} })
+	return convert(slices.Sorted(maps.Keys(tags)), func(key string) types.Tag {
+		return types.Tag{Key: &key, Value: new(tags[key])}
+	})
 }
 
 func tagged(kind cloud.Kind, tags cloud.Tags) []types.TagSpecification {
@@ -79,7 +81,8 @@ func groupResource(g types.SecurityGroup) cloud.Resource {
 	res.Implicit = res.Name == "default"
 	res.GuardDuty = res.Tags[guardDutyTag] == "true" && strings.HasPrefix(res.Name, "GuardDutyManagedSecurityGroup")
 	for _, permission := range g.IpPermissions {
-		if line(permission.IpProtocol) != "tcp" || number(permission.FromPort) != sshPort || number(permission.ToPort) != sshPort {
+		if line(permission.IpProtocol) != "tcp" || number(permission.FromPort) != sshPort ||
+			number(permission.ToPort) != sshPort {
 			continue
 		}
 		for _, allowed := range permission.IpRanges {
@@ -106,7 +109,9 @@ func addressResource(a types.Address) cloud.Resource {
 func natResource(n types.NatGateway) cloud.Resource {
 	res := resource(cloud.NATGateway, n.NatGatewayId, n.VpcId, lifecycle(n.State), n.Tags)
 	if n.FailureCode != nil {
-		res.Failure = &cloud.Error{Action: "ec2:CreateNatGateway", Code: line(n.FailureCode), Message: line(n.FailureMessage)}
+		res.Failure = &cloud.Error{
+			Action: "ec2:CreateNatGateway", Code: line(n.FailureCode), Message: line(n.FailureMessage),
+		}
 	}
 	return res
 }
@@ -115,9 +120,13 @@ func instanceResource(i types.Instance) cloud.Resource {
 	res := resource(cloud.Instance, i.InstanceId, i.VpcId, cloud.State(word(value(i.State).Name)), i.Tags)
 	res.Zone = line(value(i.Placement).AvailabilityZone)
 	res.Machine = cloud.Machine{
-		Type: word(i.InstanceType), VCPUs: number(value(i.CpuOptions).CoreCount) * number(value(i.CpuOptions).ThreadsPerCore),
-		Spot: i.InstanceLifecycle == types.InstanceLifecycleTypeSpot, Reserved: line(i.CapacityReservationId) != "",
-		PrivateIP: line(i.PrivateIpAddress), PublicIP: line(i.PublicIpAddress), Launched: value(i.LaunchTime),
+		Type:      word(i.InstanceType),
+		VCPUs:     number(value(i.CpuOptions).CoreCount) * number(value(i.CpuOptions).ThreadsPerCore),
+		Spot:      i.InstanceLifecycle == types.InstanceLifecycleTypeSpot,
+		Reserved:  line(i.CapacityReservationId) != "",
+		PrivateIP: line(i.PrivateIpAddress),
+		PublicIP:  line(i.PublicIpAddress),
+		Launched:  value(i.LaunchTime),
 	}
 	if code := line(value(i.StateReason).Code); code != "" {
 		message := strings.TrimPrefix(line(i.StateReason.Message), code+": ")

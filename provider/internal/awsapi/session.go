@@ -49,9 +49,15 @@ func newSession(c *Connector, l *login, region string) *session {
 		cfg.APIOptions = append(slices.Clip(cfg.APIOptions), logCalls(c.log))
 	}
 	return &session{
-		connector: c, login: l, region: region, buckets: map[string]*rate.Limiter{},
-		ec2: ec2.NewFromConfig(cfg), sts: sts.NewFromConfig(cfg), ssm: ssm.NewFromConfig(cfg), quotas: servicequotas.NewFromConfig(cfg),
-		pricing: pricing.NewFromConfig(cfg, func(o *pricing.Options) { o.Region = pricingRegion }),
+		connector: c,
+		login:     l,
+		region:    region,
+		buckets:   map[string]*rate.Limiter{},
+		ec2:       ec2.NewFromConfig(cfg),
+		sts:       sts.NewFromConfig(cfg),
+		ssm:       ssm.NewFromConfig(cfg),
+		quotas:    servicequotas.NewFromConfig(cfg),
+		pricing:   pricing.NewFromConfig(cfg, func(o *pricing.Options) { o.Region = pricingRegion }),
 	}
 }
 

@@ -21,7 +21,10 @@ var burstable = regexp.MustCompile(`^t[0-9]`)
 
 func (s *session) templateVersion(ctx context.Context, ref spec.LaunchTemplate) (types.LaunchTemplateVersion, error) {
 	out, err := call(ctx, s, s.ec2.DescribeLaunchTemplateVersions, &ec2.DescribeLaunchTemplateVersionsInput{
-		LaunchTemplateId: omitEmpty(ref.ID), LaunchTemplateName: omitEmpty(ref.Name), Versions: []string{cmp.Or(ref.Version, "$Default")}, ResolveAlias: new(true),
+		LaunchTemplateId:   omitEmpty(ref.ID),
+		LaunchTemplateName: omitEmpty(ref.Name),
+		Versions:           []string{cmp.Or(ref.Version, "$Default")},
+		ResolveAlias:       new(true),
 	})
 	if err != nil {
 		return types.LaunchTemplateVersion{}, err
@@ -44,14 +47,20 @@ func (s *session) Template(ctx context.Context, ref spec.LaunchTemplate) (cloud.
 	}
 	requirements, requirementsErr := recast[*spec.Requirements](data.InstanceRequirements)
 	tags, tagsErr := recast[[]types.TagSpecification](data.TagSpecifications)
+	target := value(value(data.CapacityReservationSpecification).CapacityReservationTarget)
 	template := cloud.Template{
 		TemplateRef:  cloud.TemplateRef{ID: line(version.LaunchTemplateId), Version: value(version.VersionNumber)},
-		InstanceType: word(data.InstanceType), Requirements: requirements, ImageID: line(data.ImageId), UserData: string(userData),
-		Reservation: line(value(value(data.CapacityReservationSpecification).CapacityReservationTarget).CapacityReservationId),
-		VolumeGiB:   map[string]int{}, Tags: tagsOf(tags, types.ResourceTypeInstance),
-		Spot:       value(data.InstanceMarketOptions).MarketType == types.MarketTypeSpot,
-		HasNetwork: hasNetwork(data), HasKey: line(data.KeyName) != "",
-		Protected: value(data.DisableApiTermination) || value(data.DisableApiStop),
+		InstanceType: word(data.InstanceType),
+		Requirements: requirements,
+		ImageID:      line(data.ImageId),
+		UserData:     string(userData),
+		Reservation:  line(target.CapacityReservationId),
+		VolumeGiB:    map[string]int{},
+		Tags:         tagsOf(tags, types.ResourceTypeInstance),
+		Spot:         value(data.InstanceMarketOptions).MarketType == types.MarketTypeSpot,
+		HasNetwork:   hasNetwork(data),
+		HasKey:       line(data.KeyName) != "",
+		Protected:    value(data.DisableApiTermination) || value(data.DisableApiStop),
 	}
 	for _, mapping := range data.BlockDeviceMappings {
 		template.VolumeGiB[line(mapping.DeviceName)] = number(value(mapping.Ebs).VolumeSize)
@@ -61,7 +70,8 @@ func (s *session) Template(ctx context.Context, ref spec.LaunchTemplate) (cloud.
 
 func hasNetwork(data types.ResponseLaunchTemplateData) bool {
 	place := value(data.Placement)
-	return len(data.NetworkInterfaces)+len(data.SecondaryInterfaces)+len(data.SecurityGroupIds)+len(data.SecurityGroups) > 0 ||
+	return len(data.NetworkInterfaces)+len(data.SecondaryInterfaces)+len(data.SecurityGroupIds)+
+		len(data.SecurityGroups) > 0 ||
 		line(place.AvailabilityZone)+line(place.AvailabilityZoneId) != ""
 }
 
@@ -106,16 +116,22 @@ func strip(data *types.ResponseLaunchTemplateData, l cloud.Launch) (clashes bool
 		data.Placement.AvailabilityZone, data.Placement.AvailabilityZoneId = nil, nil
 	}
 	if data.CreditSpecification != nil && !burstable.MatchString(l.Type) {
-		data.CreditSpecification, clashes = nil, true
+		data.CreditSpecification = nil
+		clashes = true
 	}
 	// Hibernation would make a spot request persistent, and a one-time one cannot stop.
-	if l.Spot && (value(value(data.HibernationOptions).Configured) || data.InstanceInitiatedShutdownBehavior == types.ShutdownBehaviorStop) {
-		data.HibernationOptions, data.InstanceInitiatedShutdownBehavior, clashes = nil, "", true
+	hibernates := value(value(data.HibernationOptions).Configured)
+	if l.Spot && (hibernates || data.InstanceInitiatedShutdownBehavior == types.ShutdownBehaviorStop) {
+		data.HibernationOptions = nil
+		data.InstanceInitiatedShutdownBehavior = ""
+		clashes = true
 	}
 	// The console writes the image's snapshot into a template, and another image cannot boot from it.
 	for _, mapping := range data.BlockDeviceMappings {
-		if line(mapping.DeviceName) == l.Image.RootDevice && value(mapping.Ebs).SnapshotId != nil && line(data.ImageId) != l.Image.ID {
-			mapping.Ebs.SnapshotId, clashes = nil, true
+		isRoot := line(mapping.DeviceName) == l.Image.RootDevice
+		if isRoot && value(mapping.Ebs).SnapshotId != nil && line(data.ImageId) != l.Image.ID {
+			mapping.Ebs.SnapshotId = nil
+			clashes = true
 		}
 	}
 	return clashes

@@ -11,7 +11,9 @@ import (
 func TestARequestLeavesInOnePiece(t *testing.T) {
 	near, far := net.Pipe()
 	defer far.Close()
-	s := through(&http.Transport{DialTLSContext: func(context.Context, string, string) (net.Conn, error) { return near, nil }}, testRegion)
+	s := through(&http.Transport{
+		DialTLSContext: func(context.Context, string, string) (net.Conn, error) { return near, nil },
+	}, testRegion)
 	go func() { _, _ = s.Zones(t.Context()) }()
 
 	piece := make([]byte, 4096) // one read of a pipe gives one write

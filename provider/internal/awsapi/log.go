@@ -1,0 +1,42 @@
+package awsapi
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"time"
+
+	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/smithy-go/middleware"
+)
+
+// logCalls logs what was called and how it went. It leaves out parameters and replies, which can hold secrets.
+func logCalls(log *slog.Logger) func(*middleware.Stack) error {
+	return func(stack *middleware.Stack) error { return stack.Initialize.Add(callLogger{log}, middleware.After) }
+}
+
+type callLogger struct{ log *slog.Logger }
+
+func (callLogger) ID() string { return "zonedeckLog" }
+
+func (l callLogger) HandleInitialize(
+	ctx context.Context, in middleware.InitializeInput, next middleware.InitializeHandler,
+) (middleware.InitializeOutput, middleware.Metadata, error) {
+	began := time.Now()
+	out, metadata, err := next.HandleInitialize(ctx, in)
+	requestID, _ := awsmiddleware.GetRequestIDMetadata(metadata)
+	result := "ok"
+	if errors.Is(err, context.Canceled) {
+		result = "cancelled"
+	} else if err != nil {
+		result = codeOf(err)
+	}
+	l.log.Debug("call",
+		"service", awsmiddleware.GetServiceID(ctx),
+		"action", awsmiddleware.GetOperationName(ctx),
+		"region", awsmiddleware.GetRegion(ctx),
+		"took", time.Since(began).Round(time.Millisecond),
+		"requestId", requestID,
+		"result", result)
+	return out, metadata, err
+}
