@@ -94,6 +94,8 @@ func (c *checker) pool(at fault.Path, p Pool) Pool {
 	p.InstanceProfile = c.text(at.Key("instanceProfile"), p.InstanceProfile, 2048)
 	p.CapacityReservation = c.word(at.Key("capacityReservation"), p.CapacityReservation, reservationForm)
 	p.Tags = c.tags(at.Key("tags"), p.Tags)
+	p.Role = oneOf(c, at.Key("role"), p.Role, roles)
+	p.Labels = c.labels(at.Key("labels"), p.Labels)
 
 	switch {
 	case p.InstanceTypes == nil && p.InstanceRequirements == nil && p.LaunchTemplate == nil:

@@ -20,6 +20,7 @@ type Environment struct {
 	Network    Network           `json:"network,omitzero"`
 	SSH        SSH               `json:"ssh,omitzero"`
 	Pools      []Pool            `json:"pools"`
+	Software   Software          `json:"software,omitzero"`
 }
 
 // Strategy says how many zones an environment uses.
@@ -126,6 +127,8 @@ type Pool struct {
 	InstanceProfile      string            `json:"instanceProfile,omitempty"`
 	CapacityReservation  string            `json:"capacityReservation,omitempty"`
 	UserData             string            `json:"userData,omitempty" spec:"script"`
+	Role                 Role              `json:"role,omitempty"`
+	Labels               map[string]string `json:"labels,omitempty"`
 	Tags                 map[string]string `json:"tags,omitempty"`
 }
 

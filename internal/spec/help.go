@@ -16,6 +16,9 @@ type Help struct {
 // HelpFor returns the help for a key of one of this package's structs.
 func HelpFor(t reflect.Type, key string) Help {
 	name, _, _ := strings.Cut(t.Name(), "[") // every Range has the same help
+	if help, ok := softwareHelps[name][key]; ok {
+		return help
+	}
 	return helps[name][key]
 }
 
@@ -31,6 +34,7 @@ var helps = map[string]map[string]Help{
 		"network":    {Text: "The VPC."},
 		"ssh":        {Text: "Your own key. Default: a new key for this environment."},
 		"pools":      {Text: "Groups of like machines."},
+		"software":   {Text: "What to install on the machines."},
 	},
 	"Placement": {
 		"strategy": {
@@ -89,6 +93,8 @@ var helps = map[string]map[string]Help{
 		},
 		"userData": {Text: "A script or cloud-config, up to 16 KB."},
 		"tags":     {Text: "Tags for this pool's machines."},
+		"role":     {Text: "Its part in Kubernetes. Default: the first pool leads.", Values: plain(roles)},
+		"labels":   {Text: "Labels for this pool's Kubernetes nodes."},
 	},
 	"LaunchTemplate": {
 		"name":    {Text: "The template's name. Excludes id."},
