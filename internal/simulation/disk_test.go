@@ -53,7 +53,8 @@ func (d *disk) List() (all []record.Record, err error) {
 func (d *disk) Refusals(_, _ string) ([]placement.Refusal, error) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	return slices.DeleteFunc(slices.Clone(d.refusals), func(r placement.Refusal) bool { return time.Since(r.At) > placement.RefusalMemory }), nil
+	forgotten := func(r placement.Refusal) bool { return time.Since(r.At) > placement.RefusalMemory }
+	return slices.DeleteFunc(slices.Clone(d.refusals), forgotten), nil
 }
 
 func (d *disk) locked(name string) bool {
@@ -80,7 +81,7 @@ func (s store) write(change func() error) error {
 }
 
 func (s store) Put(r *record.Record) error {
-	defer s.process.committed()
+	defer s.process.committed(r)
 	return s.write(func() (err error) {
 		s.records[r.Name], err = json.Marshal(r)
 		return err

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
@@ -8,42 +9,44 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
-// verb says what a command promises by its exit code.
-type verb string
-
-const (
-	creates verb = "create"
-	resumes verb = "resume"
-	deletes verb = "delete"
-	gcs     verb = "gc"
-	manages verb = "manage"
-)
-
-// act runs a command on the user's computer, and checks every invariant afterwards.
-func (w *world) act(v verb, f fate, c command) ending {
+// act runs one command on the user's computer.
+func (w *world) act(f fate, c command) ending {
 	w.t.Helper()
-	before := w.record()
-	if v == deletes {
-		w.protected = nil
+	return w.together(job{on: w.computer, fate: f, command: c})[0]
+}
+
+// together runs commands side by side, and checks every invariant once all have ended.
+func (w *world) together(jobs ...job) []ending {
+	w.t.Helper()
+	endings := w.run(jobs...)
+	w.history = append(w.history, endings...)
+	for _, end := range endings {
+		w.t.Logf("%s to %s %s (here: %t; %v %d): killed %t, exit %d, %s: %v",
+			end.began.Format(time.TimeOnly), end.ended.Format(time.TimeOnly), end.verb, end.on == w.computer,
+			end.fate.mishap, end.fate.call, end.killed, outcome.Of(end.err), end.told.Status, end.err)
 	}
-	end := w.run(w.computer, f, c)
-	w.t.Logf("%s %s (%v %d): killed %v, exit %d: %v", time.Now().Format(time.TimeOnly), v, f.mishap, f.call, end.killed, outcome.Of(end.err), end.err)
-	rec := w.record()
-	if v == gcs && before != nil && before.PastDeadline(time.Now()) {
-		w.protected = nil
+	if w.t.Failed() { // the witness has seen something
+		w.t.FailNow()
 	}
+	ours := w.ours()
+	shown, _ := w.shown()
 	w.checkForeignUntouched()
-	w.checkAccountedFor(rec)
-	w.checkPins()
-	w.checkProtected(rec)
-	w.checkDeadlines(rec)
-	w.checkPromise(v, end, rec)
-	return end
+	w.checkAccountedFor(ours, shown)
+	w.checkPins(ours)
+	if shown.Status == record.Creating || shown.Status == record.Deleting {
+		w.t.Fatalf("no command is running, yet it shows as %s", shown.Status)
+	}
+	for _, end := range endings {
+		w.checkPromise(end, endings)
+	}
+	w.checkDeadlines(ours, shown)
+	return endings
 }
 
 func (w *world) checkForeignUntouched() {
@@ -59,8 +62,11 @@ func (w *world) checkForeignUntouched() {
 	}
 	calls := w.aws.Calls()
 	for _, call := range calls[w.callsChecked:] {
+		if !call.Write {
+			continue
+		}
 		for _, values := range call.Params {
-			if _, foreign := w.foreign[values[0]]; call.Write && (foreign || slices.Contains(w.strangers, values[0])) {
+			if _, foreign := w.foreign[values[0]]; foreign || slices.Contains(w.strangers, values[0]) {
 				w.t.Fatalf("%s was aimed at the foreign %s", call.Action, values[0])
 			}
 		}
@@ -68,35 +74,34 @@ func (w *world) checkForeignUntouched() {
 	w.callsChecked = len(calls)
 }
 
-// goesWithMachine reports whether the kind is a part of an instance, which no step records.
-func goesWithMachine(res ec2sim.Resource) bool {
-	return slices.Contains([]string{"volume", "network-interface", "spot-instances-request"}, res.Kind)
-}
-
 // checkAccountedFor holds that the record has the ID of all that we made, or knows to look for it by tag.
-func (w *world) checkAccountedFor(rec *record.Record) {
+func (w *world) checkAccountedFor(ours resources, shown engine.Snapshot) {
 	w.t.Helper()
-	for _, res := range w.ours() {
-		if rec == nil || rec.Phase == record.Deleted || res.Tags[cloud.TagID] != rec.ID {
+	stored, err := json.Marshal(shown.Record)
+	if err != nil {
+		w.t.Fatal(err)
+	}
+	for _, res := range ours {
+		if shown.ID == "" || shown.Status == record.Deleted || res.Tags[cloud.TagID] != shown.ID {
 			w.t.Fatalf("leaked: %+v", res)
 		}
-		known := goesWithMachine(res) || res.Tags[cloud.TagStep] == "" || rec.Adopted ||
-			slices.ContainsFunc(rec.Strays, func(s record.Stray) bool { return s.ID == res.ID }) ||
-			slices.ContainsFunc(rec.Removals, func(r record.Removal) bool { return r.ID == res.ID }) ||
-			slices.ContainsFunc(rec.Steps, func(s record.Step) bool {
-				return slices.Contains(s.IDs, res.ID) || !s.Doubt.IsZero() && res.Tags[cloud.TagStep] == fmt.Sprintf("%s/%d", s.Key, s.Attempt)
-			})
-		if !known && res.State != string(cloud.ShuttingDown) {
+		if goesWithMachine(res) || going(res) || w.computer.adopted || slices.Contains(w.planted, res.ID) {
+			continue
+		}
+		looksForIt := func(s record.Step) bool {
+			return !s.Doubt.IsZero() && res.Tags[cloud.TagStep] == fmt.Sprintf("%s/%d", s.Key, s.Attempt)
+		}
+		if !strings.Contains(string(stored), res.ID) && !slices.ContainsFunc(shown.Steps, looksForIt) {
 			w.t.Fatalf("unaccounted for: %+v", res)
 		}
 	}
 }
 
-func (w *world) checkPins() {
+func (w *world) checkPins(ours resources) {
 	w.t.Helper()
 	allows := func(pins []string, zone string) bool { return len(pins) == 0 || slices.Contains(pins, zone) }
-	for _, res := range w.ours() {
-		single := w.env.Placement.Strategy == spec.Single
+	single := w.env.Placement.Strategy == spec.Single
+	for _, res := range ours {
 		if res.Zone != "" && single && !allows(w.env.Placement.Zones, res.Zone) {
 			w.t.Fatalf("%s is in %s, away from the pin %v", res.ID, res.Zone, w.env.Placement.Zones)
 		}
@@ -108,98 +113,17 @@ func (w *world) checkPins() {
 	}
 }
 
-// checkProtected holds that once an environment has been ready, only delete and gc remove a machine.
-func (w *world) checkProtected(rec *record.Record) {
+// checkDeadlines holds that no machine of a ready environment ends itself sooner than the user has been told.
+func (w *world) checkDeadlines(ours resources, shown engine.Snapshot) {
 	w.t.Helper()
-	var live []string
-	for _, res := range w.oursOf(cloud.Instance) {
-		if res.State != string(cloud.Pending) || slices.Contains(w.protected, res.ID) { // one that is pending may yet die by itself
-			live = append(live, res.ID)
-		}
-	}
-	for _, id := range w.protected {
-		if !slices.Contains(live, id) {
-			w.t.Fatalf("%s may have held someone's work, and was removed", id)
-		}
-	}
-	if w.protected = nil; rec != nil && rec.EverReady() && rec.Goal == record.Up && !rec.Untidy {
-		w.protected = live
-	}
-}
-
-// checkPromise holds a command to what its exit code says.
-func (w *world) checkPromise(v verb, end ending, rec *record.Record) {
-	w.t.Helper()
-	switch {
-	case end.killed:
-		if rec != nil && rec.Busy() {
-			if status, _ := rec.Status(time.Now(), w.computer.locked(name)); status != record.Interrupted && status != record.Expired {
-				w.t.Fatalf("after a kill it shows as %s", status)
-			}
-		}
-	case end.is(outcome.Remains):
-		if !strings.Contains(end.err.Error(), "zonedeck ") {
-			w.t.Fatalf("exit 5 names no command: %v", end.err)
-		}
-	case v == creates && end.err != nil, v == deletes && end.err == nil, v == resumes && end.err == nil && rec.Goal == record.Down:
-		w.checkNothingLeft()
-	case v == deletes && !end.is(outcome.Usage):
-		w.t.Fatalf("a delete that fails must exit 5: %v", end.err)
-	case (v == creates || v == resumes) && end.err == nil && !rec.Adopted:
-		w.checkExactlyAsPlanned(rec)
-	}
-}
-
-// checkNothingLeft waits first, for any request that is still on its way.
-func (w *world) checkNothingLeft() {
-	w.t.Helper()
-	left := w.ours()
-	time.Sleep(time.Minute)
-	if left = append(left, w.ours()...); len(left) > 0 {
-		w.t.Fatalf("it claimed that nothing is left, but: %+v", left)
-	}
-}
-
-func (w *world) checkExactlyAsPlanned(rec *record.Record) {
-	w.t.Helper()
-	perZone := 1
-	if rec.Plan.Sites[0].Private != "" {
-		perZone = 2
-	}
-	nats, keys := rec.Plan.NATGateways(len(rec.Zones)), 1
-	if w.env.SSH.KeyName != "" {
-		keys = 0
-	}
-	for kind, want := range map[cloud.Kind]int{
-		cloud.VPC: 1, cloud.InternetGateway: 1, cloud.SecurityGroup: 1, cloud.KeyPair: keys,
-		cloud.Subnet: perZone * len(rec.Zones), cloud.RouteTable: 1 + nats, cloud.NATGateway: nats, cloud.Address: nats,
-	} {
-		if got := slices.DeleteFunc(w.oursOf(kind), func(res ec2sim.Resource) bool { return res.Tags[cloud.TagStep] == "" }); len(got) != want && !rec.Untidy {
-			w.t.Fatalf("want %d of %s, got %+v", want, kind, got)
-		}
-	}
-	for _, pool := range w.env.Pools {
-		machines := slices.DeleteFunc(w.oursOf(cloud.Instance), func(res ec2sim.Resource) bool { return res.Tags[cloud.TagPool] != pool.Name })
-		if len(machines) != pool.Count {
-			w.t.Fatalf("pool %s should have %d machines: %+v", pool.Name, pool.Count, machines)
-		}
-		for _, machine := range machines {
-			if !slices.Contains(rec.Zones, machine.Zone) || !pool.Spread && machine.Zone != machines[0].Zone || rec.Node(machine.ID) == nil {
-				w.t.Fatalf("pool %s is not together in %v, or not on the record: %+v", pool.Name, rec.Zones, machines)
-			}
-		}
-	}
-}
-
-// checkDeadlines holds that no machine of a ready environment ends itself sooner than the user is told.
-func (w *world) checkDeadlines(rec *record.Record) {
-	w.t.Helper()
-	if rec == nil || rec.Phase != record.Ready {
+	if shown.Phase != record.Ready {
 		return
 	}
-	for _, machine := range w.oursOf(cloud.Instance) {
-		if deadline, _ := time.Parse(time.RFC3339, machine.Tags[cloud.TagExpires]); deadline.Before(rec.Expires) {
-			w.t.Fatalf("%s would end itself at %s, before the deadline %s", machine.ID, deadline, rec.Expires)
+	for _, machine := range ours.live(cloud.Instance) {
+		for _, told := range []time.Time{shown.Expires, w.deadline} {
+			if deadlineOf(machine).Before(told) {
+				w.t.Fatalf("%s would end itself at %s, before the deadline %s", machine.ID, deadlineOf(machine), told)
+			}
 		}
 	}
 }
@@ -211,8 +135,8 @@ func (w *world) finish() {
 	for _, id := range w.strangers {
 		w.aws.Reclaim(id, "Client.UserInitiatedShutdown")
 	}
-	if w.record() != nil {
-		if end := w.act(deletes, fate{}, remove); end.err != nil {
+	if _, known := w.shown(); known {
+		if end := w.act(fate{}, remove); end.err != nil {
 			w.t.Fatalf("the last delete failed: %v", end.err)
 		}
 	}

@@ -16,6 +16,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/provider"
 )
 
@@ -33,7 +34,10 @@ const (
 )
 
 func (m mishap) String() string {
-	return [...]string{"undisturbed", "killed before call", "killed before reply", "killed after the commit that follows call", "signalled at call", "credentials expire at call"}[m]
+	return [...]string{
+		"undisturbed", "killed before call", "killed before reply", "killed after the commit that follows call",
+		"signalled at call", "credentials expire at call",
+	}[m]
 }
 
 // fate is a mishap, and the call, counted from 1, at which it strikes.
@@ -42,16 +46,39 @@ type fate struct {
 	call   int
 }
 
+// job is a command that the user is about to run, after a delay.
+type job struct {
+	command
+	on    *computer
+	fate  fate
+	delay time.Duration
+}
+
 // process is one run of zonedeck. It is also that run's network, where its fate is carried out.
 type process struct {
+	job
 	world  *world
-	fate   fate
+	engine *engine.Engine
 	signal context.CancelFunc
 	died   chan struct{}
 	die    func()
 
 	calls       atomic.Int64
 	dieOnCommit atomic.Bool
+	// collecting is set, by the witness, once a gc has the right to remove the environment.
+	collecting bool
+}
+
+func (w *world) newProcess(j job) *process {
+	p := &process{job: j, world: w, died: make(chan struct{})}
+	p.die = sync.OnceFunc(func() { close(p.died) })
+	var seed [32]byte
+	copy(seed[:], fmt.Sprint(w.random.Uint64()))
+	p.engine = &engine.Engine{
+		Connector: provider.Through(p, region, nil), Store: store{j.on.disk, p}, Random: rand.NewChaCha8(seed),
+		KeysDir: filepath.Join(j.on.dir, "keys"), CacheDir: filepath.Join(j.on.dir, "cache"),
+	}
+	return p
 }
 
 func (p *process) dead() bool {
@@ -63,7 +90,10 @@ func (p *process) dead() bool {
 	}
 }
 
-func (p *process) committed() {
+func (p *process) committed(r *record.Record) {
+	if !p.dead() && r.Phase == record.Ready {
+		p.world.sawReady()
+	}
 	if p.dieOnCommit.Load() {
 		p.die()
 	}
@@ -71,37 +101,57 @@ func (p *process) committed() {
 
 // ending is how a process ended.
 type ending struct {
-	killed bool
-	err    error
-	calls  int
+	*process
+	began, ended time.Time
+	killed       bool
+	told         engine.Snapshot
+	err          error
+	left         resources // what the simulator held at that moment
 }
 
-func (e ending) is(code outcome.Code) bool {
-	return !e.killed && outcome.Of(e.err) == code
-}
+func (e ending) is(code outcome.Code) bool { return !e.killed && outcome.Of(e.err) == code }
 
-// run starts a process on a computer, and returns when it ends or is killed. The
+func (e ending) succeeded() bool { return !e.killed && e.err == nil }
+
+// run starts a process for each job, and returns when all have ended or been killed. The
 // requests of a killed one may still be on their way when the next one starts.
-func (w *world) run(d *disk, f fate, command func(context.Context, *engine.Engine) error) ending {
+func (w *world) run(jobs ...job) []ending {
+	endings := make([]ending, len(jobs))
+	var running sync.WaitGroup
+	for i, j := range jobs {
+		p := w.newProcess(j)
+		running.Go(func() { endings[i] = p.live() })
+	}
+	running.Wait()
+	return endings
+}
+
+func (p *process) live() ending {
+	time.Sleep(p.delay)
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
-	p := &process{world: w, fate: f, signal: cancel, died: make(chan struct{})}
-	p.die = sync.OnceFunc(func() { close(p.died) })
-	var seed [32]byte
-	copy(seed[:], fmt.Sprint(w.random.Uint64()))
-	e := &engine.Engine{
-		Connector: provider.Through(p, region, nil), Store: store{d, p}, Random: rand.NewChaCha8(seed),
-		KeysDir: filepath.Join(d.dir, "keys"), CacheDir: filepath.Join(d.dir, "cache"),
-	}
-	result := make(chan error, 1)
-	w.processes.Go(func() { result <- command(ctx, e) })
-	defer w.aws.Set(func(c *ec2sim.Conditions) { c.Expired = false })
-	var err error
+	p.signal = cancel
+	began := time.Now()
+	p.world.sawStart(p)
+	result := make(chan ending, 1)
+	p.world.processes.Go(func() {
+		told, err := p.do(ctx, p.engine)
+		result <- ending{told: told, err: err}
+	})
+	var end ending
 	select {
-	case err = <-result:
+	case end = <-result:
 	case <-p.died:
 	}
-	return ending{killed: p.dead(), err: err, calls: int(p.calls.Load())}
+	if p.dead() {
+		end = ending{killed: true}
+	}
+	end.process, end.began, end.ended, end.left = p, began, time.Now(), p.world.ours()
+	p.world.sawEnd(end)
+	if p.fate.mishap == credentialsExpire {
+		p.world.aws.Set(func(c *ec2sim.Conditions) { c.Expired = false })
+	}
+	return end
 }
 
 // RoundTrip gives each request a time of arrival that depends only on the seed
@@ -132,7 +182,8 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 		p.world.aws.Set(func(c *ec2sim.Conditions) { c.Expired = true })
 	default:
 	}
-	arrived := request.Clone(context.Background())
+	p.world.sawRequest(p, string(body))
+	arrived := request.WithContext(context.Background())
 	arrived.Body = io.NopCloser(bytes.NewReader(body))
 	reply, err := p.world.aws.RoundTrip(arrived)
 	if struck == killedBeforeReply {
@@ -148,5 +199,6 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 // silence is what a dead process hears. It is a final refusal, so that its goroutines end soon.
 func silence() *http.Response {
 	const refusal = "<Response><Errors><Error><Code>Dead</Code></Error></Errors></Response>"
-	return &http.Response{StatusCode: http.StatusBadRequest, Header: http.Header{}, Body: io.NopCloser(strings.NewReader(refusal))}
+	body := io.NopCloser(strings.NewReader(refusal))
+	return &http.Response{StatusCode: http.StatusBadRequest, Header: http.Header{}, Body: body}
 }
