@@ -1,50 +1,9 @@
 // Zonedeck shows where EC2 can run the machines that you need, builds them there, and takes everything away again.
 package main
 
-import (
-	"context"
-	"os"
-	"os/signal"
-	"runtime/debug"
-	"syscall"
-	"time"
-
-	"github.com/zonedeck/zonedeck/internal/app"
-	"github.com/zonedeck/zonedeck/internal/cli"
-)
+import "github.com/zonedeck/zonedeck/internal/program"
 
 // version is stamped by the release build.
 var version string
 
-func main() {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" {
-		version = info.Main.Version
-	}
-	program := cli.New(app.FindHome(), version)
-
-	// A reader that has gone away, such as tee after Ctrl-C, must not kill a rollback.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-	signals := make(chan os.Signal, 2)
-	signal.Notify(signals, syscall.SIGINT, syscall.SIGTERM)
-	if !signal.Ignored(syscall.SIGHUP) { // under nohup, a closed terminal must not roll back
-		signal.Notify(signals, syscall.SIGHUP)
-	}
-	ctx, cancel := context.WithCancel(context.Background())
-	go func() {
-		<-signals
-		cancel()
-		awaitSecond(signals)
-		os.Exit(program.LeaveNow())
-	}()
-	os.Exit(program.Run(ctx, os.Args[1:]))
-}
-
-// awaitSecond passes over an echo of the first signal: closing a terminal sends SIGHUP twice, from the kernel and from the shell.
-func awaitSecond(signals <-chan os.Signal) {
-	first := time.Now()
-	for s := range signals {
-		if s != syscall.SIGHUP || time.Since(first) > 100*time.Millisecond {
-			return
-		}
-	}
-}
+func main() { program.Main(version) }

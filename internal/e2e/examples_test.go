@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"net/url"
@@ -11,8 +11,9 @@ import (
 
 func TestEveryExamplePlans(t *testing.T) {
 	r := newRig(t)
-	must(r.sim.Do("us-west-2", "CreateLaunchTemplate", url.Values{"LaunchTemplateName": {"base"}, "LaunchTemplateData.InstanceType": {"m5.large"}}))
-	paths := must(filepath.Glob("examples/*"))
+	template := url.Values{"LaunchTemplateName": {"base"}, "LaunchTemplateData.InstanceType": {"m5.large"}}
+	must(r.sim.Do("us-west-2", "CreateLaunchTemplate", template))
+	paths := must(filepath.Glob(examplesDir + "/*"))
 	if len(paths) == 0 {
 		t.Fatal("there are no examples")
 	}

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -16,7 +16,8 @@ func TestEightCreatesShareOneDatabase(t *testing.T) {
 	want := map[string]string{}
 	for i := range 8 {
 		name := fmt.Sprint("lab-", i)
-		names, want[name] = append(names, name), "ready"
+		names = append(names, name)
+		want[name] = "ready"
 		creates = append(creates, r.start("zonedeck create --type m5.large --yes --name "+name))
 	}
 	for _, p := range creates {
@@ -40,7 +41,8 @@ func TestARaceForOneNameHasOneWinner(t *testing.T) {
 	for _, p := range creates {
 		codes = append(codes, p.wait())
 	}
-	if slices.Sort(codes); !slices.Equal(codes, []int{0, 2, 2, 2}) {
+	slices.Sort(codes)
+	if !slices.Equal(codes, []int{0, 2, 2, 2}) {
 		t.Errorf("exit codes are %v, want one 0 and the rest 2", codes)
 	}
 	r.wantLab("ready")

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"encoding/base64"
@@ -60,8 +60,13 @@ PermitOpen %[2]s
 		sessions.Wait()
 		r.t.Logf("sshd:\n%s", &log)
 	})
-	r.env = append(r.env, "PATH="+must(filepath.Abs("testdata/loopback"))+":"+os.Getenv("PATH"), "REAL_SSH="+ssh, "SHELL=/bin/sh",
-		"SSHD_USER="+must(user.Current()).Username, fmt.Sprint("SSHD_PORT=", listener.Addr().(*net.TCPAddr).Port))
+	r.env = append(r.env,
+		"PATH="+must(filepath.Abs("testdata/loopback"))+":"+os.Getenv("PATH"),
+		"REAL_SSH="+ssh,
+		"SHELL=/bin/sh",
+		"SSHD_USER="+must(user.Current()).Username,
+		fmt.Sprint("SSHD_PORT=", listener.Addr().(*net.TCPAddr).Port),
+	)
 }
 
 func (r *rig) importedKey() []byte {
@@ -78,7 +83,7 @@ func TestRealSSH(t *testing.T) {
 	r := newRig(t)
 	store := filepath.Join(r.dir, `it's 100%d "my" $store\`)
 	r.env = append(r.env, "ZONEDECK_HOME="+store)
-	check(os.CopyFS(r.dir, os.DirFS("examples")))
+	check(os.CopyFS(r.dir, os.DirFS(examplesDir)))
 	type node struct{ ID, Name, PrivateIP string }
 	var made struct {
 		ID    string

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"io"
@@ -78,8 +78,8 @@ func (t *terminal) leaves(code int) {
 	t.t.Helper()
 	t.exits(code)
 	t.drawing.Wait()
-	if t.emulator.IsAltScreen() || t.emulator.CursorHidden() {
-		t.t.Errorf("alternate screen = %t and cursor hidden = %t; want neither", t.emulator.IsAltScreen(), t.emulator.CursorHidden())
+	if alternate, hidden := t.emulator.IsAltScreen(), t.emulator.CursorHidden(); alternate || hidden {
+		t.t.Errorf("alternate screen = %t and cursor hidden = %t; want neither", alternate, hidden)
 	}
 	if modes := must(term.GetState(t.keyboard.Fd())); *modes != *t.modes {
 		t.t.Errorf("the terminal's modes went from %+v to %+v", t.modes, modes)

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -32,7 +32,9 @@ func documentedLines(page string) (lines []string) {
 }
 
 func TestDocumentedLines(t *testing.T) {
-	page := "zonedeck prose\n```sh\ncd here\nzonedeck one \\\n  --more\n```\n```text\nzonedeck shown\n```\n1. Then:\n   ```sh\n   zonedeck two | head\n   ```\n"
+	page := "zonedeck prose\n```sh\ncd here\nzonedeck one \\\n  --more\n```\n" +
+		"```text\nzonedeck shown\n```\n" +
+		"1. Then:\n   ```sh\n   zonedeck two | head\n   ```\n"
 	if diff := cmp.Diff([]string{"zonedeck one   --more", "zonedeck two | head"}, documentedLines(page)); diff != "" {
 		t.Errorf("lines (-want +got):\n%s", diff)
 	}
@@ -41,11 +43,11 @@ func TestDocumentedLines(t *testing.T) {
 // TestDocumentedCommandsRun follows each page from top to bottom, in a demo of its own.
 func TestDocumentedCommandsRun(t *testing.T) {
 	t.Parallel()
-	for _, page := range append(must(filepath.Glob("README.md")), must(filepath.Glob("docs/*.md"))...) {
+	for _, page := range append(must(filepath.Glob(projectDir+"/docs/*.md")), projectDir+"/README.md") {
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			r := newRig(t)
 			// A page may write gpu.yaml or examples/gpu.yaml, and may append to ~/.ssh/config.
-			check(os.CopyFS(r.dir, os.DirFS("examples")))
+			check(os.CopyFS(r.dir, os.DirFS(examplesDir)))
 			check(os.Symlink(".", filepath.Join(r.dir, "examples")))
 			check(os.Mkdir(filepath.Join(r.dir, ".ssh"), 0o700))
 			const inTheDemo = `zonedeck() { command zonedeck --demo "$@"; }; `
@@ -66,7 +68,8 @@ func TestDocumentedCommandsRun(t *testing.T) {
 // TestTheReferenceIsWhole wants a heading for each command, and each of its flags under that heading.
 func TestTheReferenceIsWhole(t *testing.T) {
 	sections := map[string]string{}
-	for section := range strings.SplitSeq(string(must(os.ReadFile("docs/commands.md"))), "\n#") {
+	reference := string(must(os.ReadFile(projectDir + "/docs/commands.md")))
+	for section := range strings.SplitSeq(reference, "\n#") {
 		heading, body, _ := strings.Cut(section, "\n")
 		for name := range strings.SplitSeq(strings.TrimLeft(heading, "# "), ", ") {
 			sections[name] = body

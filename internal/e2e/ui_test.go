@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"fmt"
@@ -16,7 +16,8 @@ const enter = "\r"
 
 func (r *rig) openLab() *terminal {
 	r.t.Helper()
-	check(os.WriteFile(filepath.Join(r.dir, "lab.yaml"), []byte("name: lab\npools: [{instanceTypes: [g5g.xlarge]}]\n"), 0o600))
+	const file = "name: lab\npools: [{instanceTypes: [g5g.xlarge]}]\n"
+	check(os.WriteFile(filepath.Join(r.dir, "lab.yaml"), []byte(file), 0o600))
 	ui := r.openTerminal("zonedeck -f lab.yaml")
 	ui.shows("123456789012", "g5g.xlarge", "Automatic: us-west-2a")
 	return ui
@@ -92,7 +93,8 @@ func TestInterruptingSSHLeavesTheUIRunning(t *testing.T) {
 
 func TestACopiedFileStillAsks(t *testing.T) {
 	r := newRig(t)
-	shell := r.openTerminal("zonedeck create -f /dev/fd/3 3<<'EOF'\nname: lab\npools: [{instanceTypes: [m5.large]}]\nEOF")
+	const file = "name: lab\npools: [{instanceTypes: [m5.large]}]\n"
+	shell := r.openTerminal("zonedeck create -f /dev/fd/3 3<<'EOF'\n" + file + "EOF")
 	shell.shows("Create lab? [y/N]")
 	shell.press("y" + enter)
 	shell.leaves(0)

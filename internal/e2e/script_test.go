@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"encoding/json"
@@ -29,8 +29,9 @@ func TestScripts(t *testing.T) {
 		Dir: "testdata/script",
 		Setup: func(e *testscript.Env) error {
 			sim, env := isolate(e.WorkDir, e.Defer)
-			e.Values[simKey{}], e.Vars = sim, append(e.Vars, env...)
-			return os.CopyFS(filepath.Join(e.WorkDir, "examples"), os.DirFS("examples"))
+			e.Values[simKey{}] = sim
+			e.Vars = append(e.Vars, env...)
+			return os.CopyFS(filepath.Join(e.WorkDir, "examples"), os.DirFS(examplesDir))
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   scriptCommand(exitsCommand),
@@ -161,7 +162,8 @@ func decode(ts *testscript.TestScript, encoded string) (value any) {
 
 type absent struct{}
 
-// field follows a path such as nodes.0.id or nodes.name=main-1.id. A * stands for every element, and a lone dot for the whole.
+// field follows a path such as nodes.0.id or nodes.name=main-1.id.
+// A * stands for every element, and a lone dot for the whole.
 func field(value any, path string) any {
 	if path == "" || path == "." {
 		return value

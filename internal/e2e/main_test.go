@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"flag"
@@ -13,13 +13,20 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/program"
+)
+
+// The tests run in their own folder, and reach the rest of the project from there.
+const (
+	projectDir  = "../.."
+	examplesDir = projectDir + "/examples"
 )
 
 // TestMain puts the test binary on the PATH as zonedeck, so the tests run the real program with no second build.
 func TestMain(m *testing.M) {
 	// These tests mostly wait, so more of them fit than there are cores. The command line still wins.
 	check(flag.Set("test.parallel", "8"))
-	testscript.Main(m, map[string]func(){"zonedeck": main})
+	testscript.Main(m, map[string]func(){"zonedeck": func() { program.Main("") }})
 }
 
 // check and must are for a test's own scaffolding, which has no reason to fail.
@@ -73,7 +80,8 @@ func isolate(dir string, cleanup func(func())) (sim *ec2sim.Sim, env []string) {
 func inventory(sim *ec2sim.Sim) string {
 	var lines strings.Builder
 	for _, res := range sim.Leftovers() {
-		fmt.Fprintln(&lines, strings.Join(strings.Fields(fmt.Sprintln(res.Kind, res.ID, res.Region, res.Zone, res.Type, res.State, res.Tags)), " "))
+		facts := fmt.Sprintln(res.Kind, res.ID, res.Region, res.Zone, res.Type, res.State, res.Tags)
+		fmt.Fprintln(&lines, strings.Join(strings.Fields(facts), " "))
 	}
 	return lines.String()
 }
