@@ -1,9 +1,12 @@
 package yamldoc
 
 import (
+	"slices"
+
 	"go.yaml.in/yaml/v3"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // An Entry is a key and its value, for a reader that has no struct field to decode them into.
@@ -40,3 +43,21 @@ func (v Value) IsEmpty() bool { return isEmpty(v.node) }
 
 // String describes the value for a message.
 func (v Value) String() string { return describe(v.node) }
+
+// Bool reads a yes or a no. ok is false for any other value.
+func (v Value) Bool() (value, ok bool) {
+	value, ok = truths[text.Fold(v.Text())]
+	return value, ok
+}
+
+// Fields returns a mapping's values by their folded keys. ok is false for any other value.
+func (v Value) Fields() (fields map[string]Value, ok bool) {
+	if resolve(v.node).Kind != yaml.MappingNode {
+		return nil, false
+	}
+	fields = map[string]Value{}
+	for _, e := range slices.Backward(entries(v.node)) {
+		fields[text.Fold(e.name())] = Value{e.value}
+	}
+	return fields, true
+}

@@ -15,7 +15,7 @@ type draft struct {
 	spec.Environment
 	yamldoc.Decoder
 	doc      *yamldoc.Document
-	format   spec.Format
+	dialect  dialect
 	origins  origins
 	skipped  []fault.Path // values that were decoded, but are not applied
 	warnings []string

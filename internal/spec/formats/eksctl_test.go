@@ -53,7 +53,7 @@ func TestEksctlCluster(t *testing.T) {
 	equal(t, []string{
 		"not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster",
 		"not applied: metadata.version (Kubernetes), vpc.id (an existing VPC), addons",
-		"not applied to pool train: volumeType, efaEnabled, sopt (did you mean spot?), maxSize (autoscaling)",
+		"not applied to pool train: efaEnabled, sopt (did you mean spot?), maxSize (autoscaling)",
 	}, f.Warnings)
 }
 
@@ -80,6 +80,10 @@ func TestEksctlNodeGroup(t *testing.T) {
 		{"instanceType: e.f, instanceTypes: [a.b]", types("a.b"), "instanceType"},
 		{"instanceType: mixed, instancesDistribution: {instanceTypes: [a.b]}", types("a.b"), ""},
 		{"spot: true", spot, ""},
+		{"volumeType: GP3, volumeIOPS: 3000, volumeEncrypted: yes, efaEnabled: false, labels: {}", unchanged, ""},
+		{"ssh: {allow: false, publicKeyName: a}, iam: {withAddonPolicies: {ebs: no}}, taints: []", unchanged, ""},
+		{"volumeType: io2, volumeIOPS: 4000, disableIMDSv1: false", unchanged, "volumeType, volumeIOPS, disableIMDSv1"},
+		{"iam: {withAddonPolicies: {ebs: true}}", unchanged, "iam"},
 		{
 			"instancesDistribution: {onDemandPercentageAboveBaseCapacity: 0, maxPrice: 1}",
 			spot,

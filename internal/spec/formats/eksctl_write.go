@@ -1,92 +1,88 @@
 package formats
 
 import (
-	"regexp"
-	"slices"
+	"fmt"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
-	"github.com/zonedeck/zonedeck/internal/yamldoc"
 )
 
-var eksctlName = regexp.MustCompile(`^[A-Za-z][A-Za-z0-9-]*$`)
-
-func eksctlZones(d *draft, choice ZoneChoice) ([]yamldoc.Setting, *fault.Error) {
-	// eksctl refuses availabilityZones beside these keys, which fix the zones already.
-	isPlaced := func(in fault.Path) bool {
-		return slices.ContainsFunc(d.Unknown, func(k yamldoc.UnknownKey) bool {
-			return k.In == in && slices.Contains([]string{"subnets", "localzones"},
-				text.Fold(k.Name)) && !k.Value.IsEmpty()
-		})
-	}
-	if isPlaced("vpc") {
-		return nil, &fault.Error{
-			Line:   d.Line("vpc"),
-			Field:  "vpc.subnets",
-			Cause:  "eksctl takes the zones from these subnets",
-			Advice: "remove them to have zones chosen",
-		}
-	}
-	settings := []yamldoc.Setting{{At: "availabilityZones", Values: choice.Zones, IsList: true}}
-	for i, p := range d.Pools {
-		if zones := choice.Pools[p.Name]; len(zones) > 0 && !isPlaced(d.origins.of(spec.PoolPath(i))) {
-			settings = append(settings, yamldoc.Setting{
-				At:      d.origins.of(spec.PoolPath(i).Key("zones")),
-				Values:  zones,
-				IsList:  true,
-				Implied: choice.Zones,
-			})
-		}
-	}
-	return settings, nil
-}
+// eksctl takes neither of these in the name of a cluster or a group.
+var eksctlNamer = strings.NewReplacer("_", "-", ".", "-")
 
 func writeEksctl(e *spec.Environment) (document any, warnings []string, err *fault.Error) {
 	file := eksctlFile{APIVersion: eksctlAPIVersion, Kind: eksctlKind}
-	file.Metadata.Name, file.Metadata.Region, file.Metadata.Tags = e.Name, e.Region, e.Tags
-	file.VPC.CIDR, file.VPC.NAT.Gateway = e.Network.CIDR, eksctlGateways[e.Network.NAT]
-	if !eksctlName.MatchString(e.Name) {
-		warnings = append(warnings,
-			"eksctl takes only letters, digits and - in metadata.name: change it before eksctl reads the file")
+	file.Metadata.Name = eksctlNamer.Replace(e.Name)
+	file.Metadata.Region = e.Region
+	file.Metadata.Tags = e.Tags
+	file.VPC.NAT.Gateway = eksctlGateways[e.Network.NAT]
+	if eksctlTakesRange(e.Network.CIDR) {
+		file.VPC.CIDR = e.Network.CIDR
 	}
-	if len(e.Placement.Zones) == 1 {
-		warnings = append(warnings, "eksctl needs 2 zones or more, so "+e.Placement.Zones[0]+
-			" is set on the node groups only; zonedeck export -f FILE --format eksctl adds the cluster's")
-		for i := range e.Pools {
-			if e.Pools[i].Zones == nil {
-				e.Pools[i].Zones = e.Placement.Zones
-			}
+	restateZones(e)
+	file.AvailabilityZones = e.Placement.Zones
+	named := map[string]string{}
+	for i := range e.Pools {
+		p := &e.Pools[i]
+		restatePool(p)
+		group := nodeGroupOf(*p)
+		if err := unwritable(*p, group); err != nil {
+			return nil, nil, err
 		}
-		e.Placement.Zones = nil
+		if other, taken := named[text.Fold(group.Name)]; taken {
+			cause := fmt.Sprintf("pools %s and %s would both be %s to eksctl", other, p.Name, group.Name)
+			return nil, nil, fault.New(cause, "rename one, or "+useOwnFormat)
+		}
+		named[text.Fold(group.Name)] = p.Name
+		file.ManagedNodeGroups = append(file.ManagedNodeGroups, group)
 	}
+	return file, nil, nil
+}
+
+// restateZones follows eksctl: a cluster has 2 zones or more, and its groups' zones are among them.
+func restateZones(e *spec.Environment) {
 	if e.Placement.ExcludeZones == nil {
 		e.Placement.ExcludeZones = zonesThatEKSRefuses
 	}
-	file.AvailabilityZones = e.Placement.Zones
-	for i := range e.Pools {
-		p := &e.Pools[i]
-		if p.CapacityType == spec.OnDemand {
-			p.CapacityType = ""
+	zones := e.Placement.Zones
+	for i, p := range e.Pools {
+		if len(e.Placement.Zones) == 1 && p.Zones == nil {
+			e.Pools[i].Zones = e.Placement.Zones
 		}
-		group := nodeGroupOf(*p)
-		if p.InstanceTypes == nil && p.InstanceRequirements == nil && group.LaunchTemplate == nil {
-			return nil, nil, fault.New(
-				"eksctl finds a launch template only by its id, and pool "+p.Name+" gives a name",
-				"set launchTemplate.id, or "+useOwnFormat)
-		}
-		if p.InstanceRequirements != nil && group.InstanceSelector == (instanceSelector{}) {
-			return nil, nil, fault.New("an eksctl instanceSelector has no key for any requirement of pool "+p.Name,
-				useOwnFormat)
-		}
-		file.ManagedNodeGroups = append(file.ManagedNodeGroups, group)
+		zones = withAll(zones, p.Zones)
 	}
-	return file, warnings, nil
+	if len(zones) < eksctlLeastZones {
+		zones = nil
+	}
+	e.Placement.Zones = zones
+}
+
+// restatePool leaves unsaid what eksctl has no word for, but does by default.
+func restatePool(p *spec.Pool) {
+	if p.CapacityType == spec.OnDemand {
+		p.CapacityType = ""
+	}
+	if p.LaunchTemplate != nil && p.LaunchTemplate.Version == "$Default" {
+		p.LaunchTemplate.Version = ""
+	}
+}
+
+func unwritable(p spec.Pool, g nodeGroup) *fault.Error {
+	switch {
+	case p.InstanceTypes == nil && p.InstanceRequirements == nil && g.LaunchTemplate == nil:
+		return fault.New("eksctl finds a launch template only by its id, and pool "+p.Name+" gives a name",
+			"set launchTemplate.id, or "+useOwnFormat)
+	case p.InstanceRequirements != nil && g.InstanceSelector == instanceSelector{}:
+		return fault.New("an eksctl instanceSelector has no key for any requirement of pool "+p.Name, useOwnFormat)
+	}
+	return nil
 }
 
 func nodeGroupOf(p spec.Pool) nodeGroup {
 	g := nodeGroup{
-		Name:              p.Name,
+		Name:              eksctlNamer.Replace(p.Name),
 		InstanceTypes:     p.InstanceTypes,
 		Spot:              p.CapacityType == spec.Spot,
 		DesiredCapacity:   &p.Count,
@@ -96,14 +92,20 @@ func nodeGroupOf(p spec.Pool) nodeGroup {
 		Tags:              p.Tags,
 	}
 	g.CapacityReservation.Target.ID = p.CapacityReservation
-	if len(p.InstanceTypes) == 1 {
-		g.InstanceType, g.InstanceTypes = p.InstanceTypes[0], nil
-	}
 	if p.InstanceRequirements != nil {
 		g.InstanceSelector = selectorOf(p)
 	}
-	if p.LaunchTemplate != nil && p.LaunchTemplate.ID != "" {
-		g.LaunchTemplate = p.LaunchTemplate
+	switch template := p.LaunchTemplate; {
+	case template != nil && template.ID != "":
+		// Beside a template, eksctl refuses instanceType, volumeSize and a version that is no number.
+		g.LaunchTemplate = &spec.LaunchTemplate{ID: template.ID}
+		g.VolumeSize = 0
+		if !strings.HasPrefix(template.Version, "$") {
+			g.LaunchTemplate.Version = template.Version
+		}
+	case len(p.InstanceTypes) == 1:
+		g.InstanceType = p.InstanceTypes[0]
+		g.InstanceTypes = nil
 	}
 	if p.Count == 0 {
 		g.MaxSize = new(1) // EKS refuses a group that can never grow

@@ -19,12 +19,14 @@ type dialect struct {
 	// write returns a document to encode. It may restate the environment in an
 	// equivalent way, so that no loss is reported where there is none.
 	write func(*spec.Environment) (document any, warnings []string, err *fault.Error)
+	// objections says what the format's own tool would refuse or drop. It may be nil.
+	objections func(*draft) []string
 }
 
 var dialects = []dialect{
-	{spec.Zonedeck, spec.APIVersion, readNative, nativeZones, writeNative},
-	{spec.Holodeck, holodeckAPIVersion, readHolodeck, holodeckZones, writeHolodeck},
-	{spec.Eksctl, eksctlAPIVersion, readEksctl, eksctlZones, writeEksctl},
+	{spec.Zonedeck, spec.APIVersion, readNative, nativeZones, writeNative, nil},
+	{spec.Holodeck, holodeckAPIVersion, readHolodeck, holodeckZones, writeHolodeck, holodeckObjections},
+	{spec.Eksctl, eksctlAPIVersion, readEksctl, eksctlZones, writeEksctl, eksctlObjections},
 }
 
 func dialectOf(f spec.Format) (dialect, *fault.Error) {

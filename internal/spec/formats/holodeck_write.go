@@ -20,6 +20,14 @@ func holodeckZones(d *draft, choice ZoneChoice) ([]yamldoc.Setting, *fault.Error
 	return []yamldoc.Setting{{At: d.origins.of("placement.zones"), Values: choice.Zones}}, nil
 }
 
+func holodeckObjections(d *draft) []string {
+	if len(d.Placement.Zones) == 0 {
+		return nil
+	}
+	return []string{"Holodeck's releases have no availabilityZone yet: they drop it, and choose a zone of their own. " +
+		"zonedeck create -f FILE keeps to it"}
+}
+
 func writeHolodeck(e *spec.Environment) (document any, warnings []string, err *fault.Error) {
 	if len(e.Pools) > 2 {
 		return nil, nil, fault.New(fmt.Sprintf("a Holodeck file holds at most 2 pools, not %d", len(e.Pools)),

@@ -87,7 +87,7 @@ func Parse(path string, data []byte, o Overrides) (*spec.File, error) {
 	}
 	e.SSH.PrivateKey = anchored(e.SSH.PrivateKey)
 	return &spec.File{
-		Environment: e, Format: d.format, Path: path, Warnings: d.warnings, Source: slices.Clone(data),
+		Environment: e, Format: d.dialect.format, Path: path, Warnings: d.warnings, Source: slices.Clone(data),
 	}, nil
 }
 
@@ -122,7 +122,7 @@ func read(data []byte) (*draft, *fault.Error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{doc: doc, format: dialect.format, origins: origins{}}
+	d := &draft{doc: doc, dialect: dialect, origins: origins{}}
 	dialect.read(d)
 	return d, nil
 }

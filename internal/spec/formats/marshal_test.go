@@ -74,8 +74,6 @@ func TestMarshalNamesEachLoss(t *testing.T) {
 
 	text, warnings = marshal(t, e, spec.Eksctl)
 	equal(t, []string{
-		"eksctl needs 2 zones or more, so za is set on the node groups only; " +
-			"zonedeck export -f FILE --format eksctl adds the cluster's",
 		"ttl is left out: the eksctl format cannot express it",
 		`placement.strategy becomes "cover" in the eksctl format`,
 	}, warnings)

@@ -32,11 +32,21 @@ func (d *draft) skip(at fault.Path) {
 	d.skipped = append(d.skipped, at)
 }
 
+// unread returns the value of a key that no field took, if the file gives it one.
+func (d *draft) unread(in fault.Path, key string) (yamldoc.Value, bool) {
+	for _, k := range d.Unknown {
+		if k.In == in && text.Fold(k.Name) == text.Fold(key) && !k.Value.IsEmpty() {
+			return k.Value, true
+		}
+	}
+	return yamldoc.Value{}, false
+}
+
 func (d *draft) warn(format string, args ...any) {
 	d.warnings = append(d.warnings, fault.Printable(fmt.Sprintf(format, args...)))
 }
 
-// warnUnapplied names every key of another tool's file that has no effect: in one
+// warnUnapplied names each key of another tool's file that would have changed the result: in one
 // warning for the file as a whole, and one for each pool.
 func (d *draft) warnUnapplied() {
 	const wholeFile = -1
@@ -61,7 +71,7 @@ func (d *draft) warnUnapplied() {
 		names[pool] = append(names[pool], name)
 	}
 	for _, key := range d.Unknown {
-		if !key.Value.IsNull() {
+		if !isMoot(key.In.Key(key.Name), key.Value) {
 			add(key.In.Key(fault.Shorten(key.Name)), typoHint(key))
 		}
 	}

@@ -75,14 +75,10 @@ func rewrite(f *spec.File, choice ZoneChoice) ([]byte, *fault.Error) {
 }
 
 func zoneSettings(d *draft, choice ZoneChoice, region string) ([]yamldoc.Setting, *fault.Error) {
-	dialect, err := dialectOf(d.format)
-	if err != nil {
-		return nil, err
-	}
 	named := *d
 	named.Pools = slices.Clone(d.Pools)
 	spec.NamePools(named.Pools)
-	settings, err := dialect.zones(&named, choice)
+	settings, err := d.dialect.zones(&named, choice)
 	if err != nil {
 		return nil, err
 	}

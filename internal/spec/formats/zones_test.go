@@ -23,8 +23,9 @@ var rewrites = map[string]string{
 	"flow grows":     "placement: {zones: [za«→, zb»]}\n" + onePool,
 	"flow shrinks":   "placement: {zones: [«zx, →»za, zb«, zy, zz→»]}\n" + onePool,
 	"block grows":    "placement:\n  zones:\n  - za # reserved«→\n  - zb»\n" + onePool,
-	"block shrinks":  "placement:\n  zones:\n    - «id-1→zb» # first\n«    - zx\n→»    - za\n    «- zy→» # last\n" + onePool,
-	"JSON":           `{«→"placement": {"zones": ["za", "zb"]}, »"pools": [{"instanceTypes": "a.b"}]}`,
+	"block shrinks": "placement:\n  zones:\n    - «id-1→zb» # first\n«    - zx\n→»    - za\n    «- zy→» # last\n" +
+		onePool,
+	"JSON": `{«→"placement": {"zones": ["za", "zb"]}, »"pools": [{"instanceTypes": "a.b"}]}`,
 	"JSON escapes": `{"tags": {"a\/b": "\ud83d\ude00"}, "placement": {"zones": ["za"«→, "zb"»]}, ` +
 		`"pools": [{"instanceTypes": "a.b"}]}`,
 	"indented JSON": "{\n\t\"pools\": {\"instanceTypes\": \"a.b\"},\n\t\"placement\": {\n" +
@@ -53,6 +54,15 @@ managedNodeGroups:
     overrideBootstrapCommand: |
       true
   - name: unplanned
+`,
+	"eksctl EFA": eksctlHead + `availabilityZones: [za, zb]
+nodeGroups:
+  - name: anywhere
+    efaEnabled: true«→
+    availabilityZones: [za]»
+`,
+	"eksctl group on an Outpost": eksctlHead + `availabilityZones: [za, zb]
+nodeGroups: [{name: scarce, outpostARN: arn}, {name: anywhere, efaEnabled: false}]
 `,
 	"eksctl merges": eksctlHead + `availabilityZones: [za, zb]
 nodeGroups:
@@ -117,7 +127,8 @@ func TestWithZonesChangesNothingElse(t *testing.T) {
 
 func TestWithZonesReplacesWhatFlagsReplaced(t *testing.T) {
 	before, want := sides(
-		"region: «${REGION}→eu-west-1»\nname: ${NAME}\nplacement:\n  zones:\n    - «${REGION}a→za»«→\n    - zb»\n" + onePool)
+		"region: «${REGION}→eu-west-1»\nname: ${NAME}\nplacement:\n  zones:\n    - «${REGION}a→za»«→\n    - zb»\n" +
+			onePool)
 	f := parseWith(t, before, formats.Overrides{Name: "lab", Region: "eu-west-1", Zones: []string{"za"}})
 	got, err := formats.WithZones(f, choiceFor(f))
 	if err != nil {
@@ -145,6 +156,7 @@ func TestWithZonesRefuses(t *testing.T) {
 	for want, text := range map[string]string{
 		"one zone, not 2":          holodeckHead + "spec: {instance: {type: a.b}}",
 		"vpc.subnets":              eksctlHead + "vpc: {subnets: {private: {}}}\nnodeGroups: [{}]",
+		"from the Outpost":         eksctlHead + "outpost: {controlPlaneOutpostARN: arn}\nnodeGroups: [{}]",
 		"set it to za, zb by hand": "placement: {zones: [&z zx]}\ntags: {zone: *z}\n" + onePool,
 	} {
 		_, err := formats.WithZones(parse(t, text), formats.ZoneChoice{Zones: []string{"za", "zb"}})
