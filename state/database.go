@@ -15,30 +15,44 @@ import (
 	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
 // lockWait is how long another process may hold the file. A transaction never waits on the network, so it is ample.
 const lockWait = 30 * time.Second
 
+// databaseFormat must stay at 1, or the first release would refuse the whole file. New buckets do not disturb it.
+const databaseFormat = 1
+
+// The first release's buckets, which every database has.
 var (
 	metaBucket         = []byte("meta")
-	environmentsBucket = []byte("environments") // by name
+	environmentsBucket = []byte("environments") // records of format 1, by name
 	refusalsBucket     = []byte("refusals")     // by account and region
 	formatKey          = []byte("format")
 )
 
+// The buckets that the first release never opens. They are made by the first write.
+var (
+	laterBucket    = []byte("environments-2") // records of later formats, by NAME@ID
+	historyBucket  = []byte("history")        // deleted records, whole and compressed, by ID
+	timelineBucket = []byte("timeline")       // their summaries, by the time of deletion and ID
+	latestBucket   = []byte("latest")         // by name, the timeline's key of the last to be deleted
+)
+
 func (s *store) damaged(cause error) error {
-	return fmt.Errorf(`the database %s is damaged (%w). It was not changed, and nothing in AWS is affected
-Move it aside, and rebuild the records from their tags:
-  %s
-  zonedeck list --discover --all-regions
-  zonedeck adopt NAME --region REGION`, s.path, cause, shellquote.Join("mv", s.path, s.path+".damaged"))
+	err := fmt.Errorf("the database %s is damaged (%w). It was not changed, and nothing in AWS is affected",
+		s.path, cause)
+	err = outcome.With(err, "Move it aside: "+shellquote.Join("mv", s.path, s.path+".damaged"))
+	return outcome.With(err, "Then rebuild the records from their tags:\n  %s\n  %s",
+		outcome.Run(outcome.VerbList, "--discover", "--all-regions"),
+		outcome.Run(outcome.VerbAdopt, "NAME", "--region", "REGION"))
 }
 
 func (s *store) tooNew(format int) error {
-	return fmt.Errorf("the database %s has format %d, from a newer zonedeck than this one, which reads up to %d. It was not changed; upgrade zonedeck",
-		s.path, format, record.Version)
+	return fmt.Errorf("the database %s has format %d, from a newer zonedeck than this one, which reads up to %d. "+
+		"It was not changed; upgrade zonedeck", s.path, format, databaseFormat)
 }
 
 // view reads. With no database yet, there is nothing to read and read is not called.
@@ -59,7 +73,14 @@ func (s *store) update(write func(*bbolt.Tx) error) error {
 			return fmt.Errorf("cannot create the database %s: %w", s.path, err)
 		}
 	}
-	return s.transact(true, write)
+	return s.transact(true, func(tx *bbolt.Tx) error {
+		for _, name := range [][]byte{laterBucket, historyBucket, timelineBucket, latestBucket} {
+			if _, err := tx.CreateBucketIfNotExists(name); err != nil {
+				return err
+			}
+		}
+		return write(tx)
+	})
 }
 
 // create builds the database under another name and links it into place, so that
@@ -86,7 +107,7 @@ func (s *store) create() error {
 				return err
 			}
 		}
-		return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(record.Version)))
+		return tx.Bucket(metaBucket).Put(formatKey, []byte(strconv.Itoa(databaseFormat)))
 	})
 	if err := cmp.Or(err, db.Close()); err != nil {
 		return err
@@ -132,7 +153,8 @@ func (s *store) transact(writable bool, run func(*bbolt.Tx) error) (err error) {
 	}
 	tx, err := db.Begin(writable)
 	if err == nil {
-		if err = s.check(tx, file); err == nil {
+		err = s.check(tx, file)
+		if err == nil {
 			err = run(tx)
 		}
 		if err == nil && writable {
@@ -155,7 +177,8 @@ func openExisting(path string, flag int, mode os.FileMode) (*os.File, error) {
 
 func (s *store) explainOpen(err error) error {
 	if errors.Is(err, bolterrors.ErrTimeout) {
-		return fmt.Errorf("another process has held the database %s for %s; stop it, or try again", s.path, lockWait)
+		return fmt.Errorf("%w %s for %s; if a zonedeck is suspended, continue or end it",
+			record.ErrBusy, s.path, lockWait)
 	}
 	if _, fromSystem := errors.AsType[syscall.Errno](err); fromSystem {
 		return fmt.Errorf("cannot open the database: %w", err)
@@ -181,7 +204,7 @@ func (s *store) check(tx *bbolt.Tx, file *os.File) error {
 	}
 	format, err := strconv.Atoi(string(meta.Get(formatKey)))
 	switch {
-	case format > record.Version:
+	case format > databaseFormat:
 		return s.tooNew(format)
 	case err != nil || tx.Bucket(environmentsBucket) == nil || tx.Bucket(refusalsBucket) == nil:
 		return s.damaged(errors.New("parts of it are missing"))

@@ -1,11 +1,16 @@
 package state_test
 
 import (
+	"bytes"
+	"compress/gzip"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -25,11 +30,22 @@ func openFixture(tb testing.TB, format int) (dir string, stored map[string][]byt
 	if err := os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/format-", format))); err != nil {
 		tb.Fatal(err)
 	}
+	keep := func(_, data []byte) error {
+		if _, packed, inHistory := bytes.Cut(data, []byte("\n")); inHistory {
+			unpacker, _ := gzip.NewReader(bytes.NewReader(packed))
+			data, _ = io.ReadAll(unpacker)
+		}
+		var head struct{ Name string }
+		err := json.Unmarshal(data, &head)
+		stored[head.Name] = slices.Clone(data)
+		return err
+	}
 	transact(tb, dir, func(environments *bbolt.Bucket) error {
-		return environments.ForEach(func(name, data []byte) error {
-			stored[string(name)] = []byte(string(data))
-			return nil
-		})
+		if format == 1 {
+			return environments.ForEach(keep)
+		}
+		later, history := environments.Tx().Bucket([]byte("environments-2")), environments.Tx().Bucket([]byte("history"))
+		return errors.Join(later.ForEach(keep), history.ForEach(keep))
 	})
 	return dir, stored
 }
@@ -77,15 +93,20 @@ func lost(path string, was, now any) string {
 func TestEveryFormatOpensWhole(t *testing.T) {
 	for format := 1; format <= record.Version; format++ {
 		dir, stored := openFixture(t, format)
-		for name, want := range map[string]record.Status{"ready": record.Expired, "killed": record.Interrupted, "gone": record.Deleted} {
+		if _, err := app.Demo(dir).List(); err != nil { // which moves what is deleted to the history
+			t.Fatal(err)
+		}
+		statuses := map[string]record.Status{"ready": record.Expired, "killed": record.Interrupted, "gone": record.Deleted}
+		for name, want := range statuses {
 			s, err := app.Demo(dir).Get(name)
 			if err != nil || s.Status != want && s.Status != record.Status(name) { // until its ttl passes, ready is ready
 				t.Fatalf("format %d: %s is %s, %v", format, name, s.Status, err)
 			}
 			var was, now any
 			encoded, _ := json.Marshal(s.Record)
-			if json.Unmarshal(stored[name], &was) != nil || json.Unmarshal(encoded, &now) != nil || lost(name, was, now) != "" {
-				t.Errorf("format %d: lost %s", format, lost(name, was, now))
+			err = errors.Join(json.Unmarshal(stored[name], &was), json.Unmarshal(encoded, &now))
+			if err != nil || s.Version != format || lost(name, was, now) != "" {
+				t.Errorf("format %d, read as %d: lost %s; %v", format, s.Version, lost(name, was, now), err)
 			}
 		}
 	}
@@ -99,7 +120,8 @@ func TestEveryFormatCanBeResumedAndDeleted(t *testing.T) {
 			killed, _ := e.Get("killed")
 			time.Sleep(time.Until(killed.Created.Add(time.Hour)))
 			defer time.Sleep(time.Minute) // for lookups that were no longer waited for
-			if s, err := e.Resume(t.Context(), "", "killed", engine.CreateOptions{}, nil); err != nil || s.Status != record.Ready || s.Nodes[0].ID != killed.Nodes[0].ID {
+			s, err := e.Resume(t.Context(), "", "killed", engine.CreateOptions{}, nil)
+			if err != nil || s.Status != record.Ready || s.Nodes[0].ID != killed.Nodes[0].ID {
 				t.Fatalf("format %d: resume gives %s, %v", format, s.Status, err)
 			}
 			for _, name := range []string{"ready", "killed"} {
@@ -107,7 +129,8 @@ func TestEveryFormatCanBeResumedAndDeleted(t *testing.T) {
 					t.Fatal(err)
 				}
 			}
-			if left, err := e.Discover(t.Context(), engine.Target{}, false); err != nil || left.Err() != nil || len(left.Found) > 0 {
+			left, err := e.Discover(t.Context(), engine.Target{}, false)
+			if err != nil || left.Err() != nil || len(left.Found) > 0 {
 				t.Errorf("format %d: left %+v, %v", format, left, err)
 			}
 		})
@@ -118,7 +141,7 @@ func TestEveryFormatCanBeResumedAndDeleted(t *testing.T) {
 func BenchmarkList(b *testing.B) {
 	for _, n := range []int{1000, 10000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			dir, _ := openFixture(b, record.Version)
+			dir, _ := openFixture(b, 1)
 			e := app.Demo(dir)
 			model, _ := e.Get("killed")
 			model.Phase = record.Ready

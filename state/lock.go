@@ -21,7 +21,8 @@ const claimWait = time.Second
 // It is never removed: a process that had opened it would then hold a lock that no one else sees.
 func (s *store) lockFile(name string) (*flock.Flock, error) {
 	dir := filepath.Join(s.dir, "locks")
-	return flock.New(filepath.Join(dir, fmt.Sprintf("%.8x", sha256.Sum256([]byte(name))))), os.MkdirAll(dir, 0o700)
+	file := fmt.Sprintf("%.8x", sha256.Sum256([]byte(bareName(name))))
+	return flock.New(filepath.Join(dir, file)), os.MkdirAll(dir, 0o700)
 }
 
 func (s *store) Lock(name string) (unlock func(), err error) {

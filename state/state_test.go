@@ -15,6 +15,7 @@ import (
 
 	"go.etcd.io/bbolt"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -23,6 +24,10 @@ func must(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
+}
+
+func says(err error, words string) bool {
+	return err != nil && strings.Contains(outcome.Explain(err, outcome.Typed), words)
 }
 
 func named(name string) *record.Record {
@@ -54,7 +59,8 @@ func TestManyStoresShareANewDatabase(t *testing.T) {
 	}
 	group.Wait()
 	records, err := New(dir).List()
-	if files, _ := os.ReadDir(dir); err != nil || len(records) != 8 || records[7].Name != "lab7" || len(files) != 1 {
+	files, _ := os.ReadDir(dir)
+	if err != nil || len(records) != 8 || records[7].Name != "lab7" || len(files) != 1 {
 		t.Errorf("got %d records and the files %v, %v", len(records), files, err)
 	}
 }
@@ -82,8 +88,11 @@ func TestALockHasOneOwner(t *testing.T) {
 		unlock, err := New(dir).Lock("lab")
 		must(t, err)
 		other := New(dir)
-		if _, err := other.Lock("lab"); !errors.Is(err, record.ErrLocked) || other.IfUnlocked("lab", t.Fail) || !other.IfUnlocked("Lab", func() {}) {
+		if _, err := other.Lock("lab@id"); !errors.Is(err, record.ErrLocked) {
 			t.Errorf("while it is held: %v", err)
+		}
+		if other.IfUnlocked("lab", t.Fail) || !other.IfUnlocked("Lab", func() {}) {
+			t.Error("the lock should hold its own name, and no other")
 		}
 		unlock()
 		looking := make(chan struct{})
@@ -126,19 +135,29 @@ func edit(t *testing.T, change func(*bbolt.Tx) error) func(string) {
 func TestABadDatabaseIsRefusedUntouched(t *testing.T) {
 	const damaged, newer = "zonedeck adopt", "upgrade zonedeck"
 	metaPages := 2 * os.Getpagesize()
+	cut := func(size int) func(string) { return rewrite(t, func(data []byte) []byte { return data[:size] }) }
+	scribble := func(from int, with func([]byte)) func(string) {
+		return rewrite(t, func(data []byte) []byte {
+			with(data[from:])
+			return data
+		})
+	}
+	ones := func(data []byte) { copy(data, bytes.Repeat([]byte{0xff}, len(data))) }
+	noise := func(data []byte) { _, _ = rand.NewChaCha8([32]byte{}).Read(data) }
+	raise := func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }
 	for name, test := range map[string]struct {
 		change func(string)
 		want   string
 	}{
-		"empty":             {rewrite(t, func([]byte) []byte { return nil }), damaged},
-		"one byte":          {rewrite(t, func(data []byte) []byte { return data[:1] }), damaged},
-		"cut short":         {rewrite(t, func(data []byte) []byte { return data[:5000] }), damaged},
-		"only a head":       {rewrite(t, func(data []byte) []byte { return data[:2*metaPages] }), damaged},
-		"overwritten":       {rewrite(t, func(data []byte) []byte { return bytes.Repeat([]byte{0xff}, len(data)) }), damaged},
-		"zeroed body":       {rewrite(t, func(data []byte) []byte { clear(data[metaPages:]); return data }), damaged},
-		"random body":       {rewrite(t, func(data []byte) []byte { _, _ = rand.NewChaCha8([32]byte{}).Read(data[metaPages:]); return data }), damaged},
+		"empty":             {cut(0), damaged},
+		"one byte":          {cut(1), damaged},
+		"cut short":         {cut(5000), damaged},
+		"only a head":       {cut(2 * metaPages), damaged},
+		"overwritten":       {scribble(0, ones), damaged},
+		"zeroed body":       {scribble(metaPages, func(data []byte) { clear(data) }), damaged},
+		"random body":       {scribble(metaPages, noise), damaged},
 		"another program's": {edit(t, func(tx *bbolt.Tx) error { return tx.DeleteBucket(metaBucket) }), damaged},
-		"a newer format":    {edit(t, func(tx *bbolt.Tx) error { return tx.Bucket(metaBucket).Put(formatKey, []byte("2")) }), newer},
+		"a newer format":    {edit(t, raise), newer},
 	} {
 		t.Run(name, func(t *testing.T) {
 			path := spoil(t, test.change)
@@ -147,7 +166,7 @@ func TestABadDatabaseIsRefusedUntouched(t *testing.T) {
 			_, listErr := s.List()
 			_, getErr := s.Get("lab1")
 			for _, err := range []error{listErr, getErr, s.Put(named("new")), s.Delete("lab1")} {
-				if err == nil || !strings.Contains(err.Error(), path) || !strings.Contains(err.Error(), test.want) {
+				if !says(err, path) || !says(err, test.want) {
 					t.Errorf("got %v; want the path and %q", err, test.want)
 				}
 			}
@@ -158,11 +177,18 @@ func TestABadDatabaseIsRefusedUntouched(t *testing.T) {
 	}
 }
 
-func TestAnUnreadableRecordIsReported(t *testing.T) {
-	for value, want := range map[string]string{"{broken": "zonedeck adopt", "{}": "zonedeck adopt", `{"version": 2}`: "upgrade zonedeck"} {
-		path := spoil(t, edit(t, func(tx *bbolt.Tx) error { return tx.Bucket(environmentsBucket).Put([]byte("lab1"), []byte(value)) }))
-		if _, err := New(filepath.Dir(path)).List(); err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gives %v; want %q", value, err, want)
+func TestAHeldDatabaseIsBusyAndThenFree(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		dir := t.TempDir()
+		s := New(dir)
+		must(t, s.Put(named("lab")))
+		suspended, err := bbolt.Open(filepath.Join(dir, "state.db"), 0o600, nil)
+		must(t, err)
+		_, listErr := s.List()
+		if err := s.Put(named("lab")); !errors.Is(err, record.ErrBusy) || !errors.Is(listErr, record.ErrBusy) {
+			t.Errorf("while it is held: %v, %v", err, listErr)
 		}
-	}
+		must(t, suspended.Close())
+		must(t, s.Put(named("lab")))
+	})
 }

@@ -11,6 +11,8 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -31,8 +33,12 @@ func (p *Program) listCommand() *cobra.Command {
 			return usage("list already shows every region's records; --all-regions goes with --discover")
 		}
 		environments, err := p.engine().List()
+		unreadable, err := record.SplitUnreadable(err)
 		if err != nil {
 			return err
+		}
+		if unreadable != nil {
+			p.say("Warning: %s", outcome.Explain(unreadable, outcome.Typed))
 		}
 		views := make([]environmentView, 0, len(environments))
 		for i := 0; i < len(environments) && p.output != tableFormat; i++ {

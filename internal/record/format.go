@@ -1,5 +1,8 @@
 package record
 
+// Version is the newest format that this program reads.
+const Version = 2
+
 // Format is the oldest format that holds all of the record.
 func (r *Record) Format() int {
 	if len(r.Borrowed) > 0 {

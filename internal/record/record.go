@@ -13,9 +13,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/placement"
 )
 
-// Version is the newest format that this program reads.
-const Version = 1
-
 // Goal is the direction that the environment is moving in.
 type Goal string
 

@@ -38,6 +38,8 @@ type Fleet struct {
 	ops     map[string]*Operation
 	drift   drift
 	entries []*Entry
+
+	unreadable error
 }
 
 // New returns a fleet that is empty until it is reloaded. Its first comparison with AWS waits for Refresh.
@@ -82,6 +84,9 @@ func (f *Fleet) Troubled() (n int) {
 // Loaded reports whether the database has been read, and why not if the last try failed.
 func (f *Fleet) Loaded() (bool, error) { return f.stored.Known, f.stored.Err }
 
+// Unreadable names the records that the entries leave out, or is nil.
+func (f *Fleet) Unreadable() error { return f.unreadable }
+
 // Elsewhere reports whether another process is working on an environment, which only polling can follow.
 func (f *Fleet) Elsewhere() bool {
 	return slices.ContainsFunc(f.entries, func(e *Entry) bool { return e.Busy() && !e.Op.Running() })
@@ -89,7 +94,15 @@ func (f *Fleet) Elsewhere() bool {
 
 // Reload reads the database, and compares it with AWS if that is due.
 func (f *Fleet) Reload() tea.Cmd {
-	return f.stored.Ask(f.host.Session().Engine.List, func() tea.Cmd {
+	list := f.host.Session().Engine.List
+	var unreadable error
+	read := func() (snapshots []engine.Snapshot, err error) {
+		snapshots, err = list()
+		unreadable, err = record.SplitUnreadable(err)
+		return snapshots, err
+	}
+	return f.stored.Ask(read, func() tea.Cmd {
+		f.unreadable = unreadable
 		f.merge()
 		return f.checkDrift()
 	})
