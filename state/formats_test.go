@@ -44,7 +44,8 @@ func openFixture(tb testing.TB, format int) (dir string, stored map[string][]byt
 		if format == 1 {
 			return environments.ForEach(keep)
 		}
-		later, history := environments.Tx().Bucket([]byte("environments-2")), environments.Tx().Bucket([]byte("history"))
+		tx := environments.Tx()
+		later, history := tx.Bucket([]byte("environments-2")), tx.Bucket([]byte("history"))
 		return errors.Join(later.ForEach(keep), history.ForEach(keep))
 	})
 	return dir, stored
@@ -96,10 +97,13 @@ func TestEveryFormatOpensWhole(t *testing.T) {
 		if _, err := app.Demo(dir).List(); err != nil { // which moves what is deleted to the history
 			t.Fatal(err)
 		}
-		statuses := map[string]record.Status{"ready": record.Expired, "killed": record.Interrupted, "gone": record.Deleted}
+		statuses := map[string]record.Status{
+			"ready": record.Expired, "killed": record.Interrupted, "gone": record.Deleted,
+		}
 		for name, want := range statuses {
 			s, err := app.Demo(dir).Get(name)
-			if err != nil || s.Status != want && s.Status != record.Status(name) { // until its ttl passes, ready is ready
+			// Until its ttl passes, ready is ready.
+			if err != nil || s.Status != want && s.Status != record.Status(name) {
 				t.Fatalf("format %d: %s is %s, %v", format, name, s.Status, err)
 			}
 			var was, now any

@@ -202,7 +202,9 @@ func TestAnUnreadableRecordCostsOnlyItself(t *testing.T) {
 		for bucket, key := range map[string]string{string(environmentsBucket): "bad", string(laterBucket): "bad@b"} {
 			s := newShared(t)
 			must(t, s.Put(plain("good", "a")))
-			edit(t, func(tx *bbolt.Tx) error { return tx.Bucket([]byte(bucket)).Put([]byte(key), []byte(value)) })(s.path)
+			edit(t, func(tx *bbolt.Tx) error {
+				return tx.Bucket([]byte(bucket)).Put([]byte(key), []byte(value))
+			})(s.path)
 			_, getErr := s.Get("bad")
 			putErr := s.Put(plain("bad", "b"))
 			listed, listErr := s.List()

@@ -36,7 +36,24 @@ func (d *disk) Get(name string) (r *record.Record, err error) {
 	return r, err
 }
 
-func (d *disk) List() (all []record.Record, err error) {
+func (d *disk) List() ([]record.Record, error) {
+	all, err := d.all()
+	return slices.DeleteFunc(all, func(r record.Record) bool { return r.Phase == record.Deleted }), err
+}
+
+// History has only the last run of each name.
+func (d *disk) History(limit int) ([]record.Record, error) {
+	all, err := d.all()
+	past := slices.DeleteFunc(all, func(r record.Record) bool { return r.Phase != record.Deleted })
+	slices.SortStableFunc(past, func(a, b record.Record) int { return b.Ended.Compare(a.Ended) })
+	if limit > 0 {
+		past = past[:min(limit, len(past))]
+	}
+	return past, err
+}
+
+// all returns every record, live or deleted.
+func (d *disk) all() (all []record.Record, err error) {
 	d.mu.Lock()
 	names := slices.Sorted(maps.Keys(d.records))
 	d.mu.Unlock()
