@@ -44,7 +44,9 @@ func Run(ctx context.Context, o Options) error {
 	}
 	lookups, stop := context.WithCancel(ctx)
 	defer stop()
-	model := root.New(lookups, root.Config{Engine: o.Engine, Target: o.Target, File: o.File, Demo: o.Demo, OpenDemo: o.OpenDemo, Keys: keys})
+	model := root.New(lookups, root.Config{
+		Engine: o.Engine, Target: o.Target, File: o.File, Demo: o.Demo, OpenDemo: o.OpenDemo, Keys: keys,
+	})
 	_, err = tea.NewProgram(model, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
 	stop()
 	unfinished := model.Finish(os.Stderr)

@@ -19,7 +19,8 @@ func complete(c *cobra.Command, flag string, s suggestions) {
 	cobra.CheckErr(c.RegisterFlagCompletionFunc(flag, s.completion))
 }
 
-// addCompletionCommand adds cobra's own, which left alone prints its help and exits 0 for a shell that it does not know.
+// addCompletionCommand adds cobra's own, which left alone prints its help and exits 0
+// for a shell that it does not know.
 func addCompletionCommand(root *cobra.Command) {
 	root.InitDefaultCompletionCmd()
 	c, _, err := root.Find([]string{"completion"})

@@ -8,7 +8,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -33,12 +35,14 @@ type plannedPool struct {
 
 func viewPlan(plan *engine.Plan) planView {
 	view := planView{
-		Name: plan.Spec.Name, Region: plan.Target.Region, Account: plan.Identity.Account, Zones: knownZones(plan.Choice.Zones),
-		Reason: plan.Choice.Reason, PricePerHour: rounded(plan.PerHour()), Warnings: append([]string{}, plan.Warnings...),
+		Name: plan.Spec.Name, Region: plan.Target.Region, Account: plan.Identity.Account,
+		Zones: knownZones(plan.Choice.Zones), Reason: plan.Choice.Reason,
+		PricePerHour: rounded(plan.PerHour()), Warnings: append([]string{}, plan.Warnings...),
 	}
 	for _, pool := range plan.Spec.Pools {
 		types, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
-		view.Pools = append(view.Pools, plannedPool{pool.Name, pool.Count, types, knownZones(zones), plan.Pool(pool.Name).Image.ID})
+		image := plan.Pool(pool.Name).Image.ID
+		view.Pools = append(view.Pools, plannedPool{pool.Name, pool.Count, types, knownZones(zones), image})
 	}
 	return view
 }
@@ -46,7 +50,7 @@ func viewPlan(plan *engine.Plan) planView {
 func (p *Program) review(s *sheet, plan *engine.Plan) {
 	s.row("Name", plan.Spec.Name)
 	s.row("Account", plan.Identity.Account+", "+plan.Target.Region+p.demoNote())
-	for _, line := range plan.Review() {
+	for _, line := range report.Review(plan) {
 		s.row(line.Label, line.Text)
 	}
 }
@@ -75,7 +79,7 @@ func (p *Program) planCommand() *cobra.Command {
 			return err
 		}
 		if taken := p.engine().CheckName(plan.Spec.Name); taken != nil {
-			plan.Warnings = append(plan.Warnings, taken.Error())
+			plan.Warnings = append(plan.Warnings, p.explain(taken))
 		}
 		defer p.warn(plan.Warnings)
 		return show(p, viewPlan(plan), func(s *sheet) { p.review(s, plan) })
@@ -96,8 +100,9 @@ func addCreateFlags(c *cobra.Command) (read func() engine.CreateOptions) {
 func (p *Program) createCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use: "create", SuggestFor: []string{"up", "launch", "new", "apply"}, Args: takes(0, 0),
-		Short:   "Build an environment, and return once its machines run",
-		Example: "  zonedeck create --name lab --type g6.xlarge,g5.xlarge --os gpu --ttl 8h\n  zonedeck create -f cluster.yaml --yes --wait-for-capacity 30m",
+		Short: "Build an environment, and return once its machines run",
+		Example: "  zonedeck create --name lab --type g6.xlarge,g5.xlarge --os gpu --ttl 8h\n" +
+			"  zonedeck create -f cluster.yaml --yes --wait-for-capacity 30m",
 	}
 	load, options := p.addSpecFlags(c), addCreateFlags(c)
 	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
@@ -107,7 +112,8 @@ func (p *Program) createCommand() *cobra.Command {
 			return err
 		}
 		if !*yes && !p.canAsk() {
-			return usage("there is no terminal to ask on, so nothing was created; add --yes, or see what it would do with plan")
+			return outcome.Usagef("there is no terminal to ask on, so nothing was created; " +
+				"add --yes, or see what it would do with plan")
 		}
 		if err := p.engine().CheckName(file.Environment.Name); err != nil {
 			return err
@@ -146,7 +152,8 @@ func (p *Program) resumeCommand() *cobra.Command {
 	options := addCreateFlags(c)
 	c.RunE = func(c *cobra.Command, args []string) error {
 		if e, _ := p.engine().Get(args[0]); e.Status == record.Deleted {
-			p.say("%s was already deleted, %s ago, so there is nothing to resume.", e.Name, text.Span(time.Since(e.Ended)))
+			ago := text.Span(time.Since(e.Ended))
+			p.say("%s was already deleted, %s ago, so there is nothing to resume.", e.Name, ago)
 		}
 		return p.bringUp(c.Context(), func(observe engine.Observer) (engine.Snapshot, error) {
 			return p.engine().Resume(c.Context(), p.target.Profile, args[0], options(), observe)
@@ -164,9 +171,13 @@ func (p *Program) bringUp(ctx context.Context, operation func(engine.Observer) (
 	case err != nil:
 		return err
 	case result.Status == record.Deleted:
-		return show(p, viewEnvironment(result), func(s *sheet) { receipt(s, result) })
-	case result.Status == record.Ready && len(result.Nodes) > 0:
-		defer p.say("\nLog in with: zonedeck ssh %s\nRemove it with: zonedeck delete %[1]s", result.Name)
+		p.showChange(result, func(s *sheet) { receipt(s, result) })
+		return nil
 	}
-	return show(p, viewEnvironment(result), func(s *sheet) { p.summary(s, result) })
+	p.showChange(result, func(s *sheet) { p.summary(s, result) })
+	if result.Status == record.Ready && len(result.Nodes) > 0 {
+		logIn := outcome.Run(outcome.VerbSSH, result.Name)
+		p.say("\nLog in with: %s\nRemove it with: %s", p.voice(logIn), p.voice(outcome.Delete(result.Name)))
+	}
+	return nil
 }

@@ -50,8 +50,11 @@ func (p *Program) deleteCommand() *cobra.Command {
 	return c
 }
 
+// remover deletes the environment that an item stands for.
+type remover[T any] func(T, engine.Observer) (engine.Snapshot, error)
+
 // deleteAll deletes side by side, since each mostly waits, and then shows the receipts.
-func deleteAll[T any](ctx context.Context, p *Program, items []T, remove func(T, engine.Observer) (engine.Snapshot, error)) error {
+func deleteAll[T any](ctx context.Context, p *Program, items []T, remove remover[T]) error {
 	began, progress := time.Now(), p.startProgress(ctx, len(items) > 1)
 	results, errs := make([]engine.Snapshot, len(items)), make([]error, len(items))
 	var group sync.WaitGroup
@@ -66,7 +69,7 @@ func deleteAll[T any](ctx context.Context, p *Program, items []T, remove func(T,
 	for _, e := range results {
 		views = append(views, viewEnvironment(e))
 	}
-	shown := show(p, views, func(s *sheet) {
+	p.noteUnshown(show(p, views, func(s *sheet) {
 		for _, e := range results {
 			if e.Ended.Before(began) {
 				s.row(fmt.Sprintf("%s was already deleted, %s ago.", e.Name, text.Span(began.Sub(e.Ended))))
@@ -74,17 +77,18 @@ func deleteAll[T any](ctx context.Context, p *Program, items []T, remove func(T,
 				receipt(s, e)
 			}
 		}
-	})
+	}))
 	err := errors.Join(errs...)
 	if slices.ContainsFunc(errs, func(err error) bool { return outcome.Of(err) == outcome.Remains }) {
 		return &outcome.Error{Code: outcome.Remains, Err: err}
 	}
-	return cmp.Or(err, shown)
+	return err
 }
 
 func (p *Program) gcCommand() *cobra.Command {
 	c := &cobra.Command{
-		Use: "gc", Args: takes(0, 0), Short: "Delete your expired environments, going by their tags; previews without --yes",
+		Use: "gc", Args: takes(0, 0),
+		Short: "Delete your expired environments, going by their tags; previews without --yes",
 	}
 	yes := c.Flags().BoolP("yes", "y", false, "delete them")
 	allRegions := c.Flags().Bool("all-regions", false, "search every enabled region")
@@ -96,7 +100,8 @@ func (p *Program) gcCommand() *cobra.Command {
 		}
 		expired := discovery.Expired(*allOwners)
 		if others := len(discovery.Expired(true)) - len(expired); others > 0 {
-			p.say("Passing over %s of other owners; --all-owners takes those too.", text.Count(others, "expired environment"))
+			p.say("Passing over %s of other owners; --all-owners takes those too.",
+				text.Count(others, "expired environment"))
 		}
 		switch {
 		case len(expired) == 0 && discovery.Err() != nil:
@@ -108,9 +113,10 @@ func (p *Program) gcCommand() *cobra.Command {
 			defer p.say("Nothing was deleted. Add --yes to delete these.")
 			return cmp.Or(p.showFound(expired), discovery.Err())
 		}
-		return errors.Join(deleteAll(c.Context(), p, expired, func(f engine.Found, observe engine.Observer) (engine.Snapshot, error) {
+		collect := func(f engine.Found, observe engine.Observer) (engine.Snapshot, error) {
 			return p.engine().Collect(c.Context(), p.target.Profile, f, observe)
-		}), discovery.Err())
+		}
+		return errors.Join(deleteAll(c.Context(), p, expired, collect), discovery.Err())
 	}
 	return c
 }
@@ -124,7 +130,9 @@ func (p *Program) forgetCommand() *cobra.Command {
 			return err
 		}
 		if e.Status != record.Deleted {
-			p.say("This stays in account %s, %s, and may go on billing:\n%s\nTo get it back: zonedeck adopt %s --region %[2]s", e.Account, e.Region, e.Remaining(), e.ID)
+			adopt := outcome.Run(outcome.VerbAdopt, e.ID, "--region", e.Region)
+			p.say("This stays in account %s, %s, and may go on billing:\n%s\nTo get it back: %s",
+				e.Account, e.Region, e.Remaining(), p.voice(adopt))
 			if !*yes && p.canAsk() {
 				if err := p.confirm(c.Context(), "Forget "+e.Name+"?"); err != nil {
 					return err

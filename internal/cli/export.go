@@ -20,12 +20,15 @@ const sshConfig spec.Format = "ssh-config"
 
 func (p *Program) exportCommand() *cobra.Command {
 	known := []spec.Format{spec.Zonedeck, spec.Holodeck, spec.Eksctl, sshConfig}
-	c := p.onEnvironment("export (-f FILE | NAME)", "Print a file with zones that work filled in, or an environment as a file or ssh config")
+	c := p.onEnvironment("export (-f FILE | NAME)",
+		"Print a file with zones that work filled in, or an environment as a file or ssh config")
 	c.Args = takes(0, 1)
-	c.Example = "  zonedeck export -f cluster.yaml --format eksctl\n  zonedeck export lab --format ssh-config >> ~/.ssh/config"
+	c.Example = "  zonedeck export -f cluster.yaml --format eksctl\n" +
+		"  zonedeck export lab --format ssh-config >> ~/.ssh/config"
 	var path string
 	c.Flags().VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin")
-	name := c.Flags().String("format", "", "zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
+	name := c.Flags().String("format", "",
+		"zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
 	complete(c, "format", fixed(known...))
 	c.RunE = func(c *cobra.Command, args []string) error {
 		var exported []byte
@@ -62,7 +65,8 @@ func (p *Program) exportEnvironment(name string, format spec.Format) ([]byte, er
 		return nil, err
 	}
 	if e.Adopted {
-		return nil, fmt.Errorf("%s was adopted, and its tags do not hold the file that it was made from; export it where it was created", name)
+		return nil, fmt.Errorf("%s was adopted, and its tags do not hold the file that it was made from; "+
+			"export it where it was created", name)
 	}
 	env := e.Plan.Spec
 	if format != spec.Zonedeck {
@@ -97,7 +101,8 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 		return nil, err
 	}
 	if format != "" && format != file.Format {
-		if file, err = p.convert(ctx, file, format); err != nil {
+		file, err = p.convert(ctx, file, format)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -109,12 +114,14 @@ func (p *Program) exportFile(ctx context.Context, path string, format spec.Forma
 	for _, pool := range choice.Pools {
 		_, zones.Pools[pool.Name] = pool.Within(choice.Zones)
 	}
-	if own := file.Environment.Placement; file.Format == spec.Zonedeck && own.Strategy == spec.Single && own.Zones != nil {
+	own := file.Environment.Placement
+	if file.Format == spec.Zonedeck && own.Strategy == spec.Single && own.Zones != nil {
 		zones.Zones = own.Zones // the first choice alone would lose the others, to fail over to
 	}
 	for _, pool := range file.Environment.Pools {
 		if file.Format == spec.Eksctl && len(zones.Pools[pool.Name]) == 0 {
-			p.warn([]string{"no zones were chosen for " + pool.Name + ", which starts with no machines; to check that it can grow, export with a desiredCapacity of 1"})
+			p.say("Warning: no zones were chosen for %s, which starts with no machines; "+
+				"to check that it can grow, export with a desiredCapacity of 1", pool.Name)
 		}
 	}
 	return formats.WithZones(file, zones)
@@ -128,7 +135,8 @@ func (p *Program) convert(ctx context.Context, file *spec.File, format spec.Form
 	}
 	file.Environment.Region = target.Region
 	data, warnings, err := formats.Marshal(file.Environment, format)
-	if p.warn(warnings); err != nil {
+	p.warn(warnings)
+	if err != nil {
 		return nil, err
 	}
 	return formats.Parse(file.Path, data, formats.Overrides{})

@@ -1,72 +1,20 @@
 package cli
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
-func (p *Program) sshCommand() *cobra.Command {
-	c := &cobra.Command{
-		Use: "ssh NAME [NODE] [-- COMMAND]", Short: "Open a shell on a machine, or run a command there, with your own ssh",
-		Example:           "  zonedeck ssh lab\n  zonedeck ssh lab workers-2 -- nvidia-smi",
-		ValidArgsFunction: p.nameThenNode,
-		Args: func(c *cobra.Command, args []string) error {
-			names, _ := splitAtDash(c, args)
-			return takes(1, 2)(c, names)
-		},
-		RunE: func(c *cobra.Command, args []string) error {
-			names, command := splitAtDash(c, args)
-			shell, err := p.engine().Shell(c.Context(), p.target.Profile, names[0], optionalNode(names))
-			if errors.Is(err, engine.ErrNoSuchNode) && len(command) == 0 {
-				return fmt.Errorf("%w. A command goes after --", err)
-			} else if err != nil {
-				return err
-			}
-			if shell.Notice != "" {
-				p.say("%s", shell.Notice)
-			}
-			if p.demo {
-				p.say("The demo's machines are not real. This is what would run:")
-				return p.write(shell.CommandLine(command) + "\n")
-			}
-			if err := shell.AwaitSSHD(c.Context(), func() { p.say("Waiting for sshd on %s, which has only just started…", shell.Node.Name) }); err != nil {
-				return err
-			}
-			// Becoming ssh hands it the terminal, the signals and the exit code.
-			ssh := shell.Command(command)
-			return fmt.Errorf("cannot run ssh: %w", syscall.Exec(ssh.Path, ssh.Args, os.Environ()))
-		},
-	}
-	c.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nA command and its flags go after --. For ssh's own, such as -L, run ssh -F on the output of: zonedeck export NAME --format ssh-config", err)
-	})
-	return c
-}
-
-func splitAtDash(c *cobra.Command, args []string) (before, after []string) {
-	if at := c.ArgsLenAtDash(); at >= 0 {
-		return args[:at], args[at:]
-	}
-	return args, nil
-}
-
-func optionalNode(args []string) string {
-	if len(args) > 1 {
-		return args[1]
-	}
-	return ""
-}
-
 func (p *Program) consoleCommand() *cobra.Command {
 	return &cobra.Command{
-		Use: "console NAME [NODE]", Short: "Print a machine's boot log", Args: takes(1, 2), ValidArgsFunction: p.nameThenNode,
+		Use: "console NAME [NODE]", Short: "Print a machine's boot log",
+		Args: takes(1, 2), ValidArgsFunction: p.nameThenNode,
 		RunE: func(c *cobra.Command, args []string) error {
 			log, err := p.engine().Console(c.Context(), p.target.Profile, args[0], optionalNode(args))
 			if err != nil {
@@ -87,7 +35,8 @@ func (p *Program) allowMeCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return show(p, viewEnvironment(e), func(s *sheet) { s.row(fmt.Sprintf("SSH to %s is open to %s.", e.Name, e.CallerCIDR)) })
+		p.showChange(e, func(s *sheet) { s.row(report.AllowNotice(e)) })
+		return nil
 	}
 	return c
 }
@@ -105,11 +54,13 @@ func (p *Program) extendCommand() *cobra.Command {
 			return err
 		}
 		if e.Reason != "" {
-			p.say("Warning: it is %s: %s\nNext: %s", e.Status, e.Reason, nextStep(e))
+			p.say("Warning: it is %s: %s\nNext: %s", e.Status, e.Reason, report.Next(e).Say(p.voice))
 		}
-		return show(p, viewEnvironment(e), func(s *sheet) {
-			s.row(fmt.Sprintf("%s now expires %s, at %s.", e.Name, expiresIn(e), e.Expires.Local().Format("2006-01-02 15:04 MST")))
+		p.showChange(e, func(s *sheet) {
+			at := e.Expires.Local().Format("2006-01-02 15:04 MST")
+			s.row(fmt.Sprintf("%s now expires %s, at %s.", e.Name, report.ExpiresIn(&e.Record, time.Now()), at))
 		})
+		return nil
 	}
 	return c
 }
@@ -119,11 +70,13 @@ func (p *Program) stopCommand() *cobra.Command {
 	c.RunE = func(c *cobra.Command, args []string) error {
 		progress := p.startProgress(c.Context(), false)
 		e, err := p.engine().Stop(c.Context(), p.target.Profile, args[0], progress.observe)
-		if progress.stop(); err != nil {
+		progress.stop()
+		if err != nil {
 			return err
 		}
-		defer p.say("\n%s", e.StopNotice())
-		return show(p, viewEnvironment(e), func(s *sheet) { p.summary(s, e) })
+		p.showChange(e, func(s *sheet) { p.summary(s, e) })
+		p.say("\n%s", report.StopNotice(e))
+		return nil
 	}
 	return c
 }

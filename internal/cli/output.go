@@ -3,21 +3,17 @@ package cli
 import (
 	"bufio"
 	"cmp"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"slices"
 	"strings"
 	"syscall"
 	"text/tabwriter"
 
-	"github.com/charmbracelet/x/term"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -34,7 +30,8 @@ func (f *format) String() string { return string(*f) }
 func (f *format) Type() string   { return "format" }
 
 func (f *format) Set(value string) error {
-	if *f = format(strings.ToLower(value)); !slices.Contains([]format{tableFormat, jsonFormat, yamlFormat}, *f) {
+	*f = format(strings.ToLower(value))
+	if !slices.Contains([]format{tableFormat, jsonFormat, yamlFormat}, *f) {
 		return errors.New("use table, json or yaml")
 	}
 	return nil
@@ -81,8 +78,10 @@ func writeYAML(w io.Writer, encoded string) error {
 	}
 	var restyle func(*yaml.Node)
 	restyle = func(node *yaml.Node) {
-		if node.Style = 0; node.Tag == "!!str" {
-			_ = node.Encode(node.Value) // quotes what a reader could take for a number or a boolean; a string cannot fail
+		node.Style = 0
+		if node.Tag == "!!str" {
+			// This quotes what a reader could take for a number or a boolean. A string cannot fail.
+			_ = node.Encode(node.Value)
 		}
 		for _, child := range node.Content {
 			restyle(child)
@@ -121,29 +120,9 @@ func (s *sheet) fact(label, value string) {
 	}
 }
 
-func isTerminal[Stream any](stream Stream) bool {
-	file, ok := any(stream).(*os.File)
-	return ok && term.IsTerminal(file.Fd())
-}
-
-func (p *Program) canAsk() bool { return isTerminal(p.stdin) && isTerminal(p.stderr) }
-
-// confirm asks a question whose answer is no unless the user types yes.
-func (p *Program) confirm(ctx context.Context, question string) error {
-	fmt.Fprintf(p.stderr, "%s [y/N] ", question)
-	answers := make(chan string, 1)
-	go func() {
-		answer, _ := bufio.NewReader(p.stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
-	}()
-	select {
-	case <-ctx.Done():
-		p.say("")
-		return &outcome.Error{Code: outcome.Interrupted, Err: errors.New("interrupted; nothing was changed")}
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("not confirmed; nothing was changed")
-		}
-		return nil
+func either(condition bool, yes, no string) string {
+	if condition {
+		return yes
 	}
+	return no
 }

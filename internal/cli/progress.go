@@ -35,7 +35,8 @@ type progress struct {
 func (p *Program) startProgress(ctx context.Context, named bool) *progress {
 	g := &progress{
 		program: p, named: named, began: time.Now(),
-		printed: map[string]bool{}, latest: map[string]engine.Snapshot{}, stopped: make(chan struct{}), done: make(chan struct{}),
+		printed: map[string]bool{}, latest: map[string]engine.Snapshot{},
+		stopped: make(chan struct{}), done: make(chan struct{}),
 	}
 	go g.run(ctx)
 	return g
@@ -116,14 +117,16 @@ func (g *progress) events(s engine.Snapshot) (events []event) {
 		case step.State == record.StepFailed:
 			add(step.Finished, key, "  ✗ %-24s %s", step.Label, step.Error)
 		case step.State == record.StepMade && step.Kind == cloud.Instance:
-			add(step.Made, key, "  … %-24s %d × %s starting in %s", step.Label, step.Launch.Count, step.Launch.Slot.Type, step.Launch.Slot.Zone)
+			slot := step.Launch.Slot
+			add(step.Made, key, "  … %-24s %d × %s starting in %s", step.Label, step.Launch.Count, slot.Type, slot.Zone)
 		}
 	}
 	for _, refusal := range s.Refusals {
 		add(refusal.At, refusal.At.String(), "  ! %s refused %s (%s)", refusal.Zone, refusal.Type, refusal.Code)
 	}
 	if !s.RetryAt.IsZero() {
-		add(time.Now(), s.RetryAt.String(), "  No capacity anywhere; trying again in %s", text.Span(time.Until(s.RetryAt)))
+		left := text.Span(time.Until(s.RetryAt))
+		add(time.Now(), s.RetryAt.String(), "  No capacity anywhere; trying again in %s", left)
 	}
 	for _, removal := range s.Removals {
 		key := removal.ID + string(removal.State)
@@ -145,7 +148,8 @@ func underWay(s engine.Snapshot) (busy []string) {
 	if !s.RetryAt.IsZero() {
 		return []string{"next round in " + text.Span(time.Until(s.RetryAt))}
 	}
-	if left := slices.DeleteFunc(slices.Clone(s.Removals), func(r record.Removal) bool { return r.State == record.RemovalGone }); len(left) > 0 {
+	gone := func(r record.Removal) bool { return r.State == record.RemovalGone }
+	if left := slices.DeleteFunc(slices.Clone(s.Removals), gone); len(left) > 0 {
 		return []string{fmt.Sprintf("removing: %d of %d left", len(left), len(s.Removals))}
 	}
 	if s.Phase == record.Deleting {
@@ -171,7 +175,8 @@ func (g *progress) drawLive(frame int, busy []string) {
 	}
 	if width, _, err := term.GetSize(terminal.Fd()); err == nil {
 		spinner := []rune("⠋⠙⠹⠸⠼⠴⠦⠧⠇⠏")
-		line := fmt.Sprintf("  %c %s  %s", spinner[frame%len(spinner)], time.Since(g.began).Round(time.Second), strings.Join(busy, ", "))
+		elapsed := time.Since(g.began).Round(time.Second)
+		line := fmt.Sprintf("  %c %s  %s", spinner[frame%len(spinner)], elapsed, strings.Join(busy, ", "))
 		fmt.Fprint(terminal, "\r", ansi.Truncate(line, width-1, "…"), ansi.EraseLineRight)
 	}
 }

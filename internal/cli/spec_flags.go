@@ -23,11 +23,13 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.SortFlags = false
 	flags.VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin. Flags win over it")
 	flags.StringVar(&overrides.Name, "name", "", "the environment's name")
-	flags.StringSliceVar(&overrides.Types, "type", nil, "instance type; several are alternatives, in order of preference")
+	flags.StringSliceVar(&overrides.Types, "type", nil,
+		"instance type; several are alternatives, in order of preference")
 	flags.Var(&count, "count", "how many machines")
 	flags.StringSliceVar(&overrides.Zones, "zone", nil, "pin a zone, by name or ID; a pin never moves")
 	flags.BoolVar(&spot, "spot", false, "use spot capacity")
-	flags.StringVar(&overrides.OS, "os", "", "ubuntu-24.04 (the default), gpu (with the NVIDIA driver), another system, or an AMI ID")
+	flags.StringVar(&overrides.OS, "os", "",
+		"ubuntu-24.04 (the default), gpu (with the NVIDIA driver), another system, or an AMI ID")
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
 	complete(c, "type", p.typeNames)
@@ -53,7 +55,8 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 func refuseEmpty(c *cobra.Command, names ...string) error {
 	flags := c.Flags()
 	for _, name := range names {
-		if value := strings.TrimSpace(flags.Lookup(name).Value.String()); flags.Changed(name) && (value == "" || value == "[]") {
+		value := strings.TrimSpace(flags.Lookup(name).Value.String())
+		if flags.Changed(name) && (value == "" || value == "[]") {
 			return usage("--%s is empty; give it a value, or leave it out", name)
 		}
 	}

@@ -10,6 +10,7 @@ const (
 	VerbAdopt    Verb = "adopt"
 	VerbAllowMe  Verb = "allow-me"
 	VerbConsole  Verb = "console"
+	VerbCreate   Verb = "create"
 	VerbDelete   Verb = "delete"
 	VerbDescribe Verb = "describe"
 	VerbDoctor   Verb = "doctor"

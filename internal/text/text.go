@@ -13,13 +13,22 @@ import (
 )
 
 // Clean removes escape sequences and control characters, keeping line breaks and tabs.
+// It takes each line by itself, so that a sequence that never ends cannot swallow the rest.
 func Clean(s string) string {
+	lines := strings.Split(s, "\n")
+	for i, line := range lines {
+		lines[i] = cleanLine(line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+func cleanLine(line string) string {
 	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
+		if r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
 			return -1
 		}
 		return r
-	}, ansi.Strip(s))
+	}, ansi.Strip(line))
 }
 
 // Line is Clean for text that must stay on one line.

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"strings"
 	"testing"
 	"time"
 )
@@ -17,10 +18,22 @@ func TestWording(t *testing.T) {
 		{Dollars(nil), "unknown"}, {Dollars(new(0.0)), "$0.00"}, {Dollars(new(0.00001)), "<$0.0001"},
 		{Dollars(new(0.0104)), "$0.0104"}, {Dollars(new(98.32)), "$98.32"},
 		{Bill(nil), "unknown"}, {Bill(new(0.0)), "$0.00"}, {Bill(new(0.004)), "<$0.01"}, {Bill(new(0.0204)), "$0.02"},
-		{ShortZone("us-west-2a"), "2a"}, {ShortZone("us-gov-east-1b"), "1b"}, {ShortZone("us-west-2-lax-1a"), "lax-1a"}, {ShortZone("any"), "any"},
+		{ShortZone("us-west-2a"), "2a"}, {ShortZone("us-gov-east-1b"), "1b"},
+		{ShortZone("us-west-2-lax-1a"), "lax-1a"}, {ShortZone("any"), "any"},
 	} {
 		if test[0] != test[1] {
 			t.Errorf("got %q, want %q", test[0], test[1])
+		}
+	}
+}
+
+func TestAStrayByteCostsAtMostItsLine(t *testing.T) {
+	for b := range 256 {
+		for _, stray := range []string{string([]byte{byte(b)}), string([]byte{0x1b, byte(b)}), string(rune(b))} {
+			got := Clean("Booting\nnoise" + stray + "\nKernel panic\n")
+			if !strings.HasPrefix(got, "Booting\nnoise") || !strings.HasSuffix(got, "\nKernel panic\n") {
+				t.Errorf("after %q: got %q", stray, got)
+			}
 		}
 	}
 }

@@ -10,7 +10,8 @@ import (
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
 )
 
-// Start opens the form and then the review, or for a file the review alone. keep is given any settings that the user changes.
+// Start opens the form and then the review, or for a file the review alone.
+// keep is given any settings that the user changes.
 func Start(host screen.Host, d draft.Draft, taken []string, keep func(draft.Settings)) tea.Cmd {
 	r := &review{host: host, draft: d, taken: taken, keep: keep}
 	open := func() tea.Cmd {

@@ -40,6 +40,10 @@ func (f *field) store() error {
 	return nil
 }
 
+func typed(label, proposal, help string, parse func(text string) error) *field {
+	return &field{label: label, input: widget.NewInput(proposal), help: help, parse: parse}
+}
+
 type answer[T any] struct {
 	value      T
 	name, help string
@@ -65,7 +69,8 @@ func fieldsFor(d *draft.Draft, taken []string) []*field {
 	if len(d.Types) > 1 {
 		fields = append(fields, oneOf("Types", &d.Alternatives,
 			answer[bool]{false, "one pool each", "Every type is launched, so every one must be offered."},
-			answer[bool]{true, "alternatives", "One pool, of the first type that has capacity, in the order that you chose them."}))
+			answer[bool]{true, "alternatives",
+				"One pool, of the first type that has capacity, in the order that you chose them."}))
 	}
 	return append(fields,
 		oneOf("Market", &d.Spot,
@@ -74,26 +79,30 @@ func fieldsFor(d *draft.Draft, taken []string) []*field {
 		strategyField(d),
 		oneOf("Network", &d.Private,
 			answer[bool]{false, "public", "A public address, with SSH open to your own address only."},
-			answer[bool]{true, "private", "No public address, so no SSH from here. It reaches out through a NAT gateway, which bills by the hour."}),
+			answer[bool]{true, "private", "No public address, so no SSH from here. " +
+				"It reaches out through a NAT gateway, which bills by the hour."}),
 		waitField(d))
 }
 
 func nameField(d *draft.Draft, taken []string) *field {
-	return &field{label: "Name", input: widget.NewInput(d.Name), help: "Letters, digits, _ . and -. Typing replaces the proposal.", parse: func(name string) error {
-		if d.Name = name; slices.Contains(taken, name) {
+	const help = "Letters, digits, _ . and -. Typing replaces the proposal."
+	return typed("Name", d.Name, help, func(name string) error {
+		d.Name = name
+		if slices.Contains(taken, name) {
 			return fmt.Errorf("the name %s is taken", name)
 		}
 		return spec.CheckName(name)
-	}}
+	})
 }
 
 func countField(d *draft.Draft) *field {
-	return &field{label: "Count", input: widget.NewInput(strconv.Itoa(d.Count)), help: "How many machines in each pool.", parse: func(count string) (err error) {
-		if d.Count, err = strconv.Atoi(count); err != nil || d.Count < 1 {
+	return typed("Count", strconv.Itoa(d.Count), "How many machines in each pool.", func(count string) (err error) {
+		d.Count, err = strconv.Atoi(count)
+		if err != nil || d.Count < 1 {
 			return errors.New("the count must be a whole number, 1 or more")
 		}
 		return nil
-	}}
+	})
 }
 
 func ttlField(d *draft.Draft) *field {
@@ -102,13 +111,15 @@ func ttlField(d *draft.Draft) *field {
 	if d.TTL > 0 {
 		proposal = d.TTL.String()
 	}
-	help := "Such as 90m, 8h or 2d: then the machines end themselves, even with this computer off. With none, they run until deleted."
-	return &field{label: "Expiry", input: widget.NewInput(proposal), help: help, parse: func(ttl string) (err error) {
-		if d.TTL = 0; cmp.Or(ttl, none) != none {
+	const help = "Such as 90m, 8h or 2d: then the machines end themselves, even with this computer off. " +
+		"With none, they run until deleted."
+	return typed("Expiry", proposal, help, func(ttl string) (err error) {
+		d.TTL = 0
+		if cmp.Or(ttl, none) != none {
 			d.TTL, err = spec.ParseDuration(ttl)
 		}
 		return err
-	}}
+	})
 }
 
 func osField(d *draft.Draft) *field {
@@ -125,7 +136,8 @@ func osField(d *draft.Draft) *field {
 
 func strategyField(d *draft.Draft) *field {
 	return oneOf("Zones", &d.Strategy,
-		answer[spec.Strategy]{spec.Single, "single", "Every machine in one zone. Unless it is pinned, a full zone fails over to the next."},
+		answer[spec.Strategy]{spec.Single, "single",
+			"Every machine in one zone. Unless it is pinned, a full zone fails over to the next."},
 		answer[spec.Strategy]{spec.Cover, "cover", "A few zones that together offer every pool."},
 		answer[spec.Strategy]{spec.All, "all", "Subnets in every zone; each pool launches where it is offered."})
 }

@@ -22,7 +22,8 @@ type form struct {
 }
 
 func newForm(host screen.Host, d draft.Draft, taken []string, verb string, done func(draft.Settings) tea.Cmd) *form {
-	f := &form{host: host, draft: d, verb: verb, done: done, fields: widget.NewList(func(f *field) string { return f.label })}
+	f := &form{host: host, draft: d, verb: verb, done: done}
+	f.fields = widget.NewList(func(f *field) string { return f.label })
 	f.fields.Set(fieldsFor(&f.draft, taken))
 	return f
 }
@@ -31,7 +32,8 @@ func (f *form) Typing() bool { return true }
 
 func (f *form) Type(msg tea.Msg) tea.Cmd {
 	current, _ := f.fields.Current()
-	if f.problem = nil; current.input != nil {
+	f.problem = nil
+	if current.input != nil {
 		current.input.Type(msg)
 	} else if key, pressed := msg.(tea.KeyPressMsg); pressed {
 		step := map[string]int{"left": -1, "h": -1, "right": 1, "l": 1, "space": 1}[key.String()]
@@ -41,17 +43,20 @@ func (f *form) Type(msg tea.Msg) tea.Cmd {
 }
 
 func (f *form) Act(a keymap.Action) tea.Cmd {
-	if f.problem = nil; a != keymap.Confirm {
+	f.problem = nil
+	if a != keymap.Confirm {
 		f.fields.Move(a)
 		return nil
 	}
 	for _, field := range f.fields.Items() {
-		if f.problem = field.store(); f.problem != nil {
+		f.problem = field.store()
+		if f.problem != nil {
 			f.fields.Select(field.label)
 			return nil
 		}
 	}
-	if _, f.problem = f.draft.Checked(f.host.Session().Target.Region); f.problem != nil {
+	_, f.problem = f.draft.Checked(f.host.Session().Target.Region)
+	if f.problem != nil {
 		return nil
 	}
 	f.host.Dismiss()
@@ -59,7 +64,8 @@ func (f *form) Act(a keymap.Action) tea.Cmd {
 }
 
 func (f *form) Hints() []screen.Hint {
-	return append(widget.TypingHints(f.verb), screen.Hint{Key: "↑↓", Label: "field"}, screen.Hint{Key: "←→", Label: "change"})
+	return append(widget.TypingHints(f.verb),
+		screen.Hint{Key: "↑↓", Label: "field"}, screen.Hint{Key: "←→", Label: "change"})
 }
 
 func (f *form) View(width, height int) paint.Block {
@@ -67,12 +73,13 @@ func (f *form) View(width, height int) paint.Block {
 	width = min(width, widget.DialogWidth)
 	inner := width - paint.Inset
 	rows := f.fields.View(inner, height-helpRows-5, func(field *field, selected bool) paint.Line {
-		return paint.Join(paint.Space(1), paint.Muted.Text(field.label).Left(labelWidth), field.view(selected, inner-labelWidth-2))
+		label := paint.Muted.Text(field.label).Left(labelWidth)
+		return paint.Join(paint.Space(1), label, field.view(selected, inner-labelWidth-2))
 	})
 	current, _ := f.fields.Current()
 	help := paint.Muted.Wrap(current.help, inner)
 	if f.problem != nil {
-		help = widget.Problem(f.problem, inner)
+		help = widget.Problem(f.host, f.problem, inner)
 	} else if current.input == nil {
 		help = paint.Muted.Wrap(current.options[current.chosen].help, inner)
 	}
@@ -94,12 +101,14 @@ func (f *field) view(selected bool, width int) paint.Line {
 	}
 	options := make([]paint.Line, len(f.options))
 	for i, o := range f.options {
-		if options[i] = paint.Muted.Text("○ " + o.name); i == f.chosen {
+		options[i] = paint.Muted.Text("○ " + o.name)
+		if i == f.chosen {
 			options[i] = tone.Text("● " + o.name)
 		}
 	}
 	if all := paint.Separated(paint.Space(2), options...); all.Width() <= width {
 		return all
 	}
-	return paint.Join(tone.Text("‹ "+f.options[f.chosen].name+" ›"), paint.Muted.Textf("  %d of %d", f.chosen+1, len(f.options)))
+	position := paint.Muted.Textf("  %d of %d", f.chosen+1, len(f.options))
+	return paint.Join(tone.Text("‹ "+f.options[f.chosen].name+" ›"), position)
 }

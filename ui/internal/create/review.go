@@ -7,6 +7,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/keymap"
@@ -97,8 +98,9 @@ func (r *review) confirm() tea.Cmd {
 		switch fresh := r.plan.Value; {
 		case r.plan.Err != nil:
 			return nil
-		case !slices.Equal(fresh.Review(), seen.Review()) || !slices.Equal(fresh.Warnings, seen.Warnings):
-			return r.host.Warn("The plan has changed since it was checked. Look again, then press %s.", r.host.Key(keymap.Confirm))
+		case !slices.Equal(report.Review(fresh), report.Review(seen)) || !slices.Equal(fresh.Warnings, seen.Warnings):
+			return r.host.Warn("The plan has changed since it was checked. Look again, then press %s.",
+				r.host.Key(keymap.Confirm))
 		}
 		return r.create()
 	})

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
@@ -21,14 +22,16 @@ func (r *review) View(width, height int) paint.Block {
 	switch inner := width - paint.Inset; {
 	case r.plan.Err != nil:
 		box.Border, box.Note = paint.Bad, paint.Bad.Text("refused; nothing was created")
-		body = paint.Stack(paint.Block{nil}, widget.Problem(r.plan.Err, inner))
+		body = paint.Stack(paint.Block{nil}, widget.Problem(r.host, r.plan.Err, inner))
 	case plan == nil:
-		body = paint.Block{widget.Working("Checking zones, images, quotas and prices with AWS…")}.Centred(inner, height-2)
+		checking := widget.Working("Checking zones, images, quotas and prices with AWS…")
+		body = paint.Block{checking}.Centred(inner, height-2)
 	default:
 		pane = widget.PaneWidth(width)
 		body = r.facts(plan, inner-pane, height-2)
 		box.Note = r.headline(plan)
-		box.Foot = paint.Join(paint.Muted.Text("Nothing is made until you press "), widget.Title(r.host.Key(keymap.Confirm)))
+		key := widget.Title(r.host.Key(keymap.Confirm))
+		box.Foot = paint.Join(paint.Muted.Text("Nothing is made until you press "), key)
 	}
 	body = r.scroll.View(body, height-2)
 	box.FootNote = r.scroll.Position()
@@ -60,10 +63,11 @@ func (r *review) facts(plan *engine.Plan, width, height int) paint.Block {
 			parts, label = append(parts, nil), line.Label
 		}
 		tone := paint.Plain
-		if line.Label == "" && label != "Quota" { // the other continuations are asides
+		if line.Label == "" && label != report.QuotaLabel { // the other continuations are asides
 			tone = paint.Muted
 		}
-		parts[len(parts)-1] = append(parts[len(parts)-1], widget.Fact(line.Label, labelWidth, tone, line.Text, width)...)
+		last := len(parts) - 1
+		parts[last] = append(parts[last], widget.Fact(line.Label, labelWidth, tone, line.Text, width)...)
 	}
 	var warnings paint.Block
 	for _, warning := range plan.Warnings {
@@ -83,35 +87,37 @@ func (r *review) facts(plan *engine.Plan, width, height int) paint.Block {
 	return dense
 }
 
-func (r *review) lines(plan *engine.Plan) []engine.ReviewLine {
-	lines := plan.Review()
-	if i := slices.IndexFunc(lines, func(l engine.ReviewLine) bool { return l.Label == "Cost" }); i >= 0 && r.host.Session().Demo {
-		lines[i].Text += " (made up for the demo)"
+func (r *review) lines(plan *engine.Plan) []report.Line {
+	lines := report.Review(plan)
+	for i := range lines {
+		if lines[i].Label == report.CostLabel && r.host.Session().Demo {
+			lines[i].Text += " (made up for the demo)"
+		}
 	}
-	if r.draft.Wait > 0 {
-		lines = append(lines, engine.ReviewLine{Label: "If full", Text: "it keeps trying for " + spec.Duration(r.draft.Wait).String()})
+	if wait := spec.Duration(r.draft.Wait); wait > 0 {
+		lines = append(lines, report.Line{Label: "If full", Text: "it keeps trying for " + wait.String()})
 	}
 	return lines
 }
 
 func card(plan *engine.Plan, zone string) widget.Card {
-	var types []string
+	var machines report.Groups
 	for _, pool := range plan.Pools {
 		_, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
 		first := plan.FirstSlot(pool.Name)
 		if spread := pool.Spread && len(zones) > 1; spread && slices.Contains(zones, zone) {
-			types = append(types, first.Type)
+			machines = machines.With(first.Type, 1)
 		} else if !spread && first.Zone == zone {
-			types = append(types, slices.Repeat([]string{first.Type}, pool.Count)...)
+			machines = machines.With(first.Type, pool.Count)
 		}
 	}
 	switch {
-	case len(types) == 0:
+	case len(machines) == 0:
 		return widget.Standby(&plan.Plan)
 	case plan.Choice.Pinned:
-		return widget.Card{Tone: paint.Chosen, Sign: paint.Chosen.Text("◆"), Verdict: "pinned", Types: types}
+		return widget.Card{Tone: paint.Chosen, Sign: paint.Chosen.Text("◆"), Verdict: "pinned", Machines: machines}
 	}
-	return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("★"), Verdict: "automatic", Types: types}
+	return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("★"), Verdict: "automatic", Machines: machines}
 }
 
 // filePane shows the same environment as a file, for someone who wants to script it.
@@ -125,6 +131,9 @@ func (r *review) filePane(width, height int) paint.Block {
 			body = append(body, paint.Plain.Text(key))
 		}
 	}
-	foot := paint.Join(widget.Title(r.host.Key(keymap.Save)), paint.Muted.Text(" save  "), widget.Title(r.host.Key(keymap.Copy)), paint.Muted.Text(" copy as a command"))
-	return paint.Box{Title: widget.Title("As a file"), Foot: foot}.Draw(paint.Stack(paint.Block{nil}, body).Clip(width-paint.Inset, height-2), width, height)
+	foot := paint.Join(
+		widget.Title(r.host.Key(keymap.Save)), paint.Muted.Text(" save  "),
+		widget.Title(r.host.Key(keymap.Copy)), paint.Muted.Text(" copy as a command"))
+	body = paint.Stack(paint.Block{nil}, body).Clip(width-paint.Inset, height-2)
+	return paint.Box{Title: widget.Title("As a file"), Foot: foot}.Draw(body, width, height)
 }

@@ -35,7 +35,8 @@ func (d Draft) Command(program []string, t engine.Target) (string, error) {
 		end += "_"
 	}
 	// Standard input stays the terminal, or create could not ask before it builds.
-	return fmt.Sprintf("%s 3<<'%s'\n%s\n%[2]s", shellquote.Join(args.flag("-f", "/dev/fd/3")...), end, strings.TrimSuffix(string(data), "\n")), nil
+	command := shellquote.Join(args.flag("-f", "/dev/fd/3")...)
+	return fmt.Sprintf("%s 3<<'%s'\n%s\n%[2]s", command, end, strings.TrimSuffix(string(data), "\n")), nil
 }
 
 type words []string

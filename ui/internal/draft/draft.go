@@ -27,7 +27,8 @@ type Settings struct {
 	Alternatives bool // the types share one pool, and any of them will do
 }
 
-// Draft is a file or some chosen types, with pins and settings. Its slices are never changed in place, so a copy is independent.
+// Draft is a file or some chosen types, with pins and settings.
+// Its slices are never changed in place, so a copy is independent.
 type Draft struct {
 	Settings
 	File  *spec.File
@@ -38,10 +39,12 @@ type Draft struct {
 // New starts from a file, or from nothing if that is nil.
 func New(file *spec.File) Draft {
 	if file == nil {
-		return Draft{Settings: Settings{TTL: spec.Duration(8 * time.Hour), Strategy: spec.Single, Count: 1, OS: spec.DefaultOS}}
+		const ttl = spec.Duration(8 * time.Hour)
+		return Draft{Settings: Settings{TTL: ttl, Strategy: spec.Single, Count: 1, OS: spec.DefaultOS}}
 	}
 	env := file.Environment
-	return Draft{Settings: Settings{Name: env.Name, TTL: env.TTL, Strategy: env.Placement.Strategy}, File: file, Pins: env.Placement.Zones}
+	settings := Settings{Name: env.Name, TTL: env.TTL, Strategy: env.Placement.Strategy}
+	return Draft{Settings: settings, File: file, Pins: env.Placement.Zones}
 }
 
 // Empty reports whether there is nothing to create yet.
@@ -69,7 +72,8 @@ func (d *Draft) TogglePin(z placement.Zone) {
 
 // HasPins reports whether the environment, or any of a file's pools, is pinned.
 func (d Draft) HasPins() bool {
-	return len(d.Pins) > 0 || d.File != nil && slices.ContainsFunc(d.File.Environment.Pools, func(p spec.Pool) bool { return len(p.Zones) > 0 })
+	pinned := func(p spec.Pool) bool { return len(p.Zones) > 0 }
+	return len(d.Pins) > 0 || d.File != nil && slices.ContainsFunc(d.File.Environment.Pools, pinned)
 }
 
 // Unpin drops every pin, a file's pools' too, and reports whether there was any.
@@ -162,7 +166,9 @@ func (d Draft) Demands() (demands []placement.Demand, complete bool) {
 		}
 		complete = complete && p.LaunchTemplate == nil && p.InstanceRequirements == nil && p.CapacityReservation == ""
 		if len(p.InstanceTypes) > 0 {
-			demands = append(demands, placement.Demand{Pool: p.Name, Count: p.Count, Types: p.InstanceTypes, Pins: p.Zones, Spot: p.CapacityType == spec.Spot})
+			demands = append(demands, placement.Demand{
+				Pool: p.Name, Count: p.Count, Types: p.InstanceTypes, Pins: p.Zones, Spot: p.CapacityType == spec.Spot,
+			})
 		}
 	}
 	return demands, complete

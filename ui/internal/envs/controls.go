@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
@@ -38,9 +39,9 @@ func (c controls) actOn(a keymap.Action, name string) tea.Cmd {
 
 func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 	handle, known := map[keymap.Action]func(*fleet.Entry) tea.Cmd{
-		keymap.SSH: c.shell, keymap.Copy: c.copyShell, keymap.SSHConfig: c.copySSHConfig, keymap.Console: c.console, keymap.Save: c.save,
+		keymap.SSH: c.shell, keymap.Copy: c.copyShell, keymap.SSHConfig: c.copySSHConfig, keymap.Console: c.console,
 		keymap.AllowMe: c.allowMe, keymap.Extend: c.extend, keymap.Stop: c.stop, keymap.Start: c.start,
-		keymap.Resume: c.resume, keymap.Delete: c.delete, keymap.Forget: c.forget,
+		keymap.Resume: c.resume, keymap.Delete: c.delete, keymap.Forget: c.forget, keymap.Save: c.save,
 	}[a]
 	readsOnly := slices.Contains([]keymap.Action{keymap.SSH, keymap.Copy, keymap.SSHConfig, keymap.Console}, a)
 	switch {
@@ -75,31 +76,16 @@ func (c controls) save(e *fleet.Entry) tea.Cmd {
 	return widget.Save(c.host, e.Plan.Spec)
 }
 
-func (c controls) pageHints(name string) []screen.Hint {
-	if e := c.fleet.Find(name); e != nil {
-		return slices.Concat(screen.Hints(keymap.Back), hintsFor(e), screen.Hints(keymap.Quit))
-	}
-	return screen.Hints(keymap.Back, keymap.Quit)
+// actions has the action that does to an environment what each command does.
+var actions = map[outcome.Verb]keymap.Action{
+	outcome.VerbAllowMe: keymap.AllowMe, outcome.VerbConsole: keymap.Console, outcome.VerbDelete: keymap.Delete,
+	outcome.VerbExtend: keymap.Extend, outcome.VerbResume: keymap.Resume, outcome.VerbSSH: keymap.SSH,
+	outcome.VerbStart: keymap.Start,
 }
 
-// hintsFor lists the keys that suit an environment's status.
-func hintsFor(e *fleet.Entry) []screen.Hint {
-	switch {
-	case cancellable(e):
-		return []screen.Hint{{Action: keymap.Delete, Label: "roll back"}}
-	case e.Busy() || e.Gone():
-		return nil
-	}
-	switch e.Status {
-	case record.Ready:
-		return screen.Hints(keymap.SSH, keymap.Delete, keymap.Extend, keymap.Stop, keymap.Copy, keymap.Console, keymap.AllowMe)
-	case record.Stopped:
-		return screen.Hints(keymap.Start, keymap.Delete, keymap.Extend)
-	case record.Expired:
-		return screen.Hints(keymap.Delete, keymap.Extend)
-	case record.Degraded:
-		return append([]screen.Hint{{Action: keymap.Resume, Label: "repair"}}, screen.Hints(keymap.SSH, keymap.Delete, keymap.Console)...)
-	default:
-		return screen.Hints(keymap.Resume, keymap.Delete, keymap.Forget)
-	}
+// actionFor is screen.Performer for a page whose keys act on the named environment.
+func (c controls) actionFor(command outcome.Command, name string) (keymap.Action, bool) {
+	a, known := actions[command.Verb]
+	e := c.fleet.Find(name)
+	return a, known && e != nil && !e.Gone() && len(command.Args) > 0 && command.Args[0] == name
 }

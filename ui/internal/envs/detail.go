@@ -9,7 +9,9 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
@@ -36,13 +38,16 @@ func (d *detail) Act(a keymap.Action) tea.Cmd {
 
 func (d *detail) Hints() []screen.Hint { return d.pageHints(d.name) }
 
+func (d *detail) ActionFor(c outcome.Command) (keymap.Action, bool) { return d.actionFor(c, d.name) }
+
 func (d *detail) View(width, height int) paint.Block {
 	e := d.fleet.Find(d.name)
 	if e == nil {
 		return vanished(d.name, width, height)
 	}
 	body := d.scroll.View(d.describe(e, width-paint.Inset, height-2), height-2)
-	return paint.Box{Title: heading(e), Note: paint.Muted.Text(e.ID), FootNote: d.scroll.Position()}.Draw(body, width, height)
+	box := paint.Box{Title: heading(e), Note: paint.Muted.Text(e.ID), FootNote: d.scroll.Position()}
+	return box.Draw(body, width, height)
 }
 
 func vanished(name string, width, height int) paint.Block {
@@ -58,7 +63,12 @@ func (c controls) describe(e *fleet.Entry, width, height int) paint.Block {
 		}
 		return paint.Stack(paint.Block{paint.Rule(paint.Muted.Text(title))}, rows)
 	}
-	parts := []paint.Block{c.trouble(e, width), c.facts(e, width), section("Machines", nodeTable(e.Nodes, width)), section("Network", networkTable(e, width))}
+	parts := []paint.Block{
+		c.trouble(e, width),
+		c.facts(e, width),
+		section("Machines", nodeTable(e.Nodes, width)),
+		section("Network", networkTable(e, width)),
+	}
 	if airy := paint.Paragraphs(parts...); len(airy) < height {
 		return paint.Stack(paint.Block{nil}, airy)
 	}
@@ -71,9 +81,9 @@ func (c controls) trouble(e *fleet.Entry, width int) (block paint.Block) {
 		block = widget.Marked(tone, sign, e.Reason, width)
 	}
 	if e.Unreachable != nil {
-		cause, _, _ := strings.Cut(e.Unreachable.Error(), "\n")
 		seen := widget.Ago(cmp.Or(e.Observed, e.Created))
-		block = append(block, widget.Marked(paint.Warn, "?", fmt.Sprintf("As last seen %s, since AWS could not be read: %s", seen, cause), width)...)
+		doubt := fmt.Sprintf("As last seen %s, since AWS could not be read: %s", seen, outcome.Headline(e.Unreachable))
+		block = append(block, widget.Marked(paint.Warn, "?", doubt, width)...)
 	}
 	return block
 }
@@ -85,12 +95,8 @@ func (c controls) facts(e *fleet.Entry, width int) (block paint.Block) {
 	now := time.Now()
 	add := func(label, value string) { block = append(block, widget.Fact(label, 9, paint.Plain, value, width)...) }
 	add("Where", where(&e.Record)+", in account "+e.Account)
-	if perHour, soFar := e.PerHour(now), e.SoFar(now); perHour == nil && soFar == nil {
-		add("Cost", "unknown")
-	} else {
-		add("Cost", fmt.Sprintf("%s an hour, %s so far", text.Dollars(perHour), text.Bill(soFar)))
-	}
-	add("Expiry", expiry(&e.Record))
+	add("Cost", report.CostOf(&e.Record, now).Brief())
+	add("Expiry", report.Expiry(&e.Record, now))
 	made := fmt.Sprintf("%s by %s", widget.Ago(e.Created), e.Owner[strings.LastIndex(e.Owner, ":")+1:])
 	if e.Adopted {
 		made += "; adopted"
@@ -115,19 +121,6 @@ func where(r *record.Record) string {
 	return zones + " (automatic)"
 }
 
-func expiry(r *record.Record) string {
-	const layout = "Mon 15:04 MST"
-	switch {
-	case r.Goal == record.Down:
-		return "none"
-	case r.Expires.IsZero():
-		return "none: it runs until it is deleted"
-	case r.PastDeadline(time.Now()):
-		return "passed on " + r.Expires.Local().Format(layout)
-	}
-	return fmt.Sprintf("in %s, on %s", text.Span(time.Until(r.Expires)), r.Expires.Local().Format(layout))
-}
-
 func nodeTable(nodes []record.Node, width int) paint.Block {
 	if len(nodes) == 0 {
 		return nil
@@ -136,9 +129,13 @@ func nodeTable(nodes []record.Node, width int) paint.Block {
 		{Title: "NAME", Shrink: 12, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(n.Name) }},
 		{Title: "ID", Cell: func(n record.Node) paint.Line { return paint.Muted.Text(n.ID) }},
 		{Title: "TYPE", Spare: 1, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(n.Type) }},
-		{Title: "ZONE", Spare: 2, Cell: func(n record.Node) paint.Line { return paint.Plain.Text(text.ShortZone(n.Zone)) }},
+		{Title: "ZONE", Spare: 2, Cell: func(n record.Node) paint.Line {
+			return paint.Plain.Text(text.ShortZone(n.Zone))
+		}},
 		{Title: "STATE", Cell: nodeState},
-		{Title: "ADDRESS", Cell: func(n record.Node) paint.Line { return paint.Plain.Text(cmp.Or(n.PublicIP, n.PrivateIP)) }},
+		{Title: "ADDRESS", Cell: func(n record.Node) paint.Line {
+			return paint.Plain.Text(cmp.Or(n.PublicIP, n.PrivateIP))
+		}},
 		{Title: "PRIVATE", Spare: 4, Cell: func(n record.Node) paint.Line { return paint.Muted.Text(n.PrivateIP) }},
 		{Title: "MARKET", Spare: 3, Cell: func(n record.Node) paint.Line {
 			if n.Spot {
@@ -154,7 +151,8 @@ func networkTable(e *fleet.Entry, width int) (rows paint.Block) {
 	const labelWidth = 22
 	for _, step := range e.Steps {
 		if step.Kind != cloud.Instance && len(step.IDs) > 0 && !e.Gone() {
-			rows = append(rows, widget.Fact(step.Label, labelWidth, paint.Plain, strings.Join(step.IDs, ", "), width)...)
+			ids := strings.Join(step.IDs, ", ")
+			rows = append(rows, widget.Fact(step.Label, labelWidth, paint.Plain, ids, width)...)
 		}
 	}
 	sources := e.Plan.Ingress

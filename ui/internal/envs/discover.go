@@ -1,6 +1,7 @@
 package envs
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -29,7 +30,8 @@ type discovery struct {
 
 // discover opens the page. With collect, it goes on to offer to delete those that have expired.
 func (c controls) discover(allRegions, collect bool) tea.Cmd {
-	d := &discovery{controls: c, allRegions: allRegions, rows: widget.NewList(func(f engine.Found) string { return f.ID })}
+	rows := widget.NewList(func(f engine.Found) string { return f.ID })
+	d := &discovery{controls: c, allRegions: allRegions, rows: rows}
 	c.host.Push(d)
 	return d.search(collect)
 }
@@ -37,8 +39,10 @@ func (c controls) discover(allRegions, collect bool) tea.Cmd {
 func (d *discovery) search(collect bool) tea.Cmd {
 	s, allRegions := d.host.Session(), d.allRegions
 	d.result.Reset() // what was found before is out of sight, and may be of other regions
-	return d.result.Ask(func() (engine.Discovery, error) { return s.Engine.Discover(s.Context, s.Target, allRegions) }, func() tea.Cmd {
-		if d.rows.Set(d.result.Value.Found); collect && d.result.Err == nil {
+	search := func() (engine.Discovery, error) { return s.Engine.Discover(s.Context, s.Target, allRegions) }
+	return d.result.Ask(search, func() tea.Cmd {
+		d.rows.Set(d.result.Value.Found)
+		if collect && d.result.Err == nil {
 			return d.collect()
 		}
 		return nil
@@ -73,14 +77,16 @@ func (d *discovery) Hints() []screen.Hint {
 	if d.allRegions {
 		reach.Label = "this region"
 	}
-	return append([]screen.Hint{{Action: keymap.Confirm, Label: "adopt"}, reach}, screen.Hints(keymap.Collect, keymap.Back, keymap.Refresh, keymap.Quit)...)
+	general := screen.Hints(keymap.Collect, keymap.Back, keymap.Refresh, keymap.Quit)
+	return append([]screen.Hint{{Action: keymap.Confirm, Label: "adopt"}, reach}, general...)
 }
 
 func (d *discovery) adopt(f engine.Found) tea.Cmd {
 	s := d.host.Session()
 	return widget.Prompt(d.host, widget.Question{
 		Title: "Adopt " + f.Name, Label: "Name here", Proposal: f.Name, Verb: "adopt",
-		Text: "This rebuilds its record from the tags, so that it can be managed and deleted from here. It was made by " + f.Owner + ".",
+		Text: "This rebuilds its record from the tags, so that it can be managed and deleted from here. " +
+			"It was made by " + f.Owner + ".",
 		Check: func(name string) error {
 			if slices.Contains(d.fleet.Names(), name) {
 				return fmt.Errorf("the name %s is taken on this computer", name)
@@ -120,20 +126,25 @@ func (d *discovery) collect() tea.Cmd {
 		lines[i] = fmt.Sprintf("  %s in %s: %s", f.Name, f.Region, f.Reason)
 	}
 	title := "Delete " + text.Count(len(expired), "expired environment") + "?"
-	return d.confirm(title, "This destroys all that is left of:\n"+strings.Join(lines, "\n"), "delete", "gc", func() tea.Cmd {
-		core, deletes := d.core(), make([]tea.Cmd, len(expired))
+	consequence := "This destroys all that is left of:\n" + strings.Join(lines, "\n")
+	return d.confirm(title, consequence, "delete", "gc", func() tea.Cmd {
 		d.host.Pop()
+		deletes := make([]tea.Cmd, len(expired))
 		for i, f := range expired {
-			shown := f.Snapshot
-			if shown.Name = f.LocalName; shown.Name == "" { // a record here may have the same name, and be another environment
-				shown.Name = f.Name + "@" + f.ID
-			}
-			deletes[i] = d.run(fleet.Deleting, shown, func(ctx context.Context, profile, _ string, observe engine.Observer) (engine.Snapshot, error) {
-				return core.Collect(ctx, profile, f, observe)
-			}, nowIs)
+			deletes[i] = d.collectOne(f)
 		}
 		return tea.Batch(deletes...)
 	})
+}
+
+func (d *discovery) collectOne(f engine.Found) tea.Cmd {
+	core, shown := d.core(), f.Snapshot
+	// A record here may have the same name, and be another environment.
+	shown.Name = cmp.Or(f.LocalName, f.Name+"@"+f.ID)
+	collect := func(ctx context.Context, profile, _ string, observe engine.Observer) (engine.Snapshot, error) {
+		return core.Collect(ctx, profile, f, observe)
+	}
+	return d.run(fleet.Deleting, shown, collect, nowIs)
 }
 
 func (d *discovery) View(width, height int) paint.Block {
@@ -141,12 +152,15 @@ func (d *discovery) View(width, height int) paint.Block {
 	if d.allRegions {
 		reach = "every region"
 	}
-	box := paint.Box{Title: paint.Dotted(widget.Title("Found by tag"), paint.Plain.Text(reach)), FootNote: d.rows.Position(), Flush: true}
+	title := paint.Dotted(widget.Title("Found by tag"), paint.Plain.Text(reach))
+	box := paint.Box{Title: title, FootNote: d.rows.Position(), Flush: true}
 	var silent paint.Block
 	if unanswered := d.result.Value.Unanswered; len(unanswered) > 0 {
 		regions := slices.Sorted(maps.Keys(unanswered))
-		warning := fmt.Sprintf("%s did not answer, and may hold more: %v", text.And(text.Few(regions, 4)), unanswered[regions[0]])
-		silent = paint.Stack(paint.Block{paint.Rule(nil)}, paint.Hang(paint.Space(1), widget.Marked(paint.Warn, "?", warning, inner).Clip(inner, 4)))
+		warning := fmt.Sprintf("%s did not answer, and may hold more: %s",
+			text.And(text.Few(regions, 4)), d.host.Explain(unanswered[regions[0]]))
+		lines := widget.Marked(paint.Warn, "?", warning, inner).Clip(inner, 4)
+		silent = paint.Stack(paint.Block{paint.Rule(nil)}, paint.Hang(paint.Space(1), lines))
 	}
 	room := height - 2 - len(silent)
 	body := d.rows.Table(foundColumns, width-2, room)
@@ -154,7 +168,7 @@ func (d *discovery) View(width, height int) paint.Block {
 	case d.result.Loading:
 		body = paint.Block{widget.Working("Searching " + reach + "…")}.Centred(width-2, room)
 	case d.result.Err != nil:
-		body = widget.Problem(d.result.Err, inner).Centred(width-2, room)
+		body = widget.Problem(d.host, d.result.Err, inner).Centred(width-2, room)
 	case len(d.rows.Items()) == 0 && silent != nil:
 		body = paint.Plain.Wrap("Nothing was found, but the search is not complete.", inner).Centred(width-2, room)
 	case len(d.rows.Items()) == 0:
@@ -164,12 +178,18 @@ func (d *discovery) View(width, height int) paint.Block {
 }
 
 var foundColumns = []widget.Column[engine.Found]{
-	{Title: "NAME", Shrink: 12, Cell: func(f engine.Found) paint.Line { return (paint.Plain | paint.Bold).Text(f.Name) }},
+	{Title: "NAME", Shrink: 12, Cell: func(f engine.Found) paint.Line {
+		return (paint.Plain | paint.Bold).Text(f.Name)
+	}},
 	{Title: "ID", Spare: 2, Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.ID) }},
 	{Title: "STATUS", Cell: func(f engine.Found) paint.Line { return statusBadge(f.Status) }},
 	{Title: "REGION", Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.Region) }},
-	{Title: "MACHINES", Shrink: 10, Spare: 1, Cell: func(f engine.Found) paint.Line { return paint.Plain.Text(machines(&f.Record)) }},
-	{Title: "OWNER", Shrink: 10, Cell: func(f engine.Found) paint.Line { return paint.Plain.Text(f.Owner[strings.LastIndex(f.Owner, "/")+1:]) }},
+	{Title: "MACHINES", Shrink: 10, Spare: 1, Cell: func(f engine.Found) paint.Line {
+		return paint.Plain.Text(machines(&f.Record))
+	}},
+	{Title: "OWNER", Shrink: 10, Cell: func(f engine.Found) paint.Line {
+		return paint.Plain.Text(f.Owner[strings.LastIndex(f.Owner, "/")+1:])
+	}},
 	{Title: "RECORD", Cell: func(f engine.Found) paint.Line {
 		if f.LocalName != "" {
 			return paint.Muted.Text("here")

@@ -42,7 +42,8 @@ func (f foreground) Run() error {
 
 // groupControl reads or sets a terminal's foreground process group.
 func groupControl(tty *os.File, request uintptr, group *int32) error {
-	if _, _, errno := syscall.Syscall(syscall.SYS_IOCTL, tty.Fd(), request, uintptr(unsafe.Pointer(group))); errno != 0 {
+	_, _, errno := syscall.Syscall(syscall.SYS_IOCTL, tty.Fd(), request, uintptr(unsafe.Pointer(group)))
+	if errno != 0 {
 		return errno
 	}
 	return nil

@@ -9,7 +9,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -27,7 +28,8 @@ type List struct {
 
 // New returns the list of a fleet.
 func New(host screen.Host, f *fleet.Fleet) *List {
-	return &List{controls: controls{host, f}, rows: widget.NewList(func(e *fleet.Entry) string { return e.Name }), filter: widget.NewInput("")}
+	rows := widget.NewList(func(e *fleet.Entry) string { return e.Name })
+	return &List{controls: controls{host, f}, rows: rows, filter: widget.NewInput("")}
 }
 
 // sync brings the rows up to date with the fleet, which changes in the background.
@@ -35,7 +37,8 @@ func (l *List) sync() {
 	words := strings.Fields(strings.ToLower(l.filter.Value()))
 	l.rows.Set(slices.DeleteFunc(l.fleet.Entries(), func(e *fleet.Entry) bool {
 		return slices.ContainsFunc(words, func(word string) bool {
-			return !strings.Contains(strings.ToLower(fmt.Sprint(e.Name, " ", e.Status, " ", e.Region, e.Zones, machines(&e.Record))), word)
+			row := fmt.Sprint(e.Name, " ", e.Status, " ", e.Region, e.Zones, machines(&e.Record))
+			return !strings.Contains(strings.ToLower(row), word)
 		})
 	}))
 }
@@ -79,10 +82,26 @@ func (l *List) Act(a keymap.Action) tea.Cmd {
 	return nil
 }
 
+// ActionFor implements screen.Performer.
+func (l *List) ActionFor(c outcome.Command) (keymap.Action, bool) {
+	switch e, found := l.rows.Current(); {
+	case c.Verb == outcome.VerbList && slices.Contains(c.Args, "--all-regions"):
+		return keymap.AllRegions, true
+	case c.Verb == outcome.VerbList:
+		return keymap.Discover, slices.Contains(c.Args, "--discover")
+	case !found:
+		return "", false
+	case c.Verb == outcome.VerbDescribe:
+		return keymap.Confirm, slices.Equal(c.Args, []string{e.Name})
+	default:
+		return l.actionFor(c, e.Name)
+	}
+}
+
 // Hints implements screen.Screen.
 func (l *List) Hints() []screen.Hint {
 	if l.typing {
-		return []screen.Hint{{Key: "enter", Label: "keep filter"}, {Key: "esc", Label: "clear"}}
+		return widget.FilterHints()
 	}
 	l.sync()
 	general := screen.Hints(keymap.Discover, keymap.Filter, keymap.Refresh, keymap.Quit)
@@ -131,10 +150,11 @@ func (l *List) totals() paint.Line {
 	if len(l.fleet.Names()) == 0 {
 		return nil
 	}
+	perHour, soFar := l.fleet.Cost()
 	total := paint.Dotted(
-		paint.Join((paint.Plain|paint.Bold).Text(Total(l.fleet.PerHour())), paint.Muted.Text(" an hour")),
-		paint.Muted.Text(Total(l.fleet.SoFar())+" so far"))
-	if dollars, complete := l.fleet.PerHour(); dollars == 0 && !complete {
+		paint.Join((paint.Plain|paint.Bold).Text(perHour.String()), paint.Muted.Text(" an hour")),
+		paint.Muted.Text(soFar.String()+" so far"))
+	if perHour.Dollars == 0 && perHour.Unknown > 0 {
 		total = paint.Muted.Text("cost unknown")
 	}
 	if l.host.Session().Demo {
@@ -146,26 +166,17 @@ func (l *List) totals() paint.Line {
 	return total
 }
 
-// Total words a sum of costs that may lack some of its parts.
-func Total(dollars float64, complete bool) string {
-	switch {
-	case complete:
-		return text.Bill(&dollars)
-	case dollars < 0.01:
-		return "unknown"
-	}
-	return "over " + text.Bill(&dollars)
-}
-
 func (l *List) empty(loaded bool, err error, width int) paint.Block {
 	offer := func(a keymap.Action, what string) paint.Line { return widget.Offer(l.host.Key(a), what) }
 	switch {
 	case err != nil:
-		return widget.Problem(err, width)
+		return widget.Problem(l.host, err, width)
 	case !loaded:
 		return paint.Muted.Wrap("Reading the database…", width)
 	case l.filter.Value() != "":
-		return paint.Paragraphs(paint.Plain.Wrap("No environment matches this filter.", width), paint.Block{offer(keymap.Back, "clear the filter")})
+		return paint.Paragraphs(
+			paint.Plain.Wrap("No environment matches this filter.", width),
+			paint.Block{offer(keymap.Back, "clear the filter")})
 	}
 	return paint.Paragraphs((paint.Plain|paint.Bold).Wrap("No environments on this computer", width), paint.Block{
 		offer(keymap.ShowMatrix, "choose a machine on the matrix, then press "+l.host.Key(keymap.Create)),
@@ -175,22 +186,34 @@ func (l *List) empty(loaded bool, err error, width int) paint.Block {
 
 func columns() []widget.Column[*fleet.Entry] {
 	now := time.Now()
-	cost := func(e *fleet.Entry, tone paint.Style, amount string) paint.Line {
-		if e.ID == "" {
-			return nil
+	cost := func(tone paint.Style, figure func(report.Cost) string) func(*fleet.Entry) paint.Line {
+		return func(e *fleet.Entry) paint.Line {
+			if e.ID == "" {
+				return nil
+			}
+			return tone.Text(figure(report.CostOf(&e.Record, now)))
 		}
-		return tone.Text(amount)
 	}
 	return []widget.Column[*fleet.Entry]{
-		{Title: "NAME", Shrink: 12, Cell: func(e *fleet.Entry) paint.Line { return (paint.Plain | paint.Bold).Text(e.Name) }},
+		{Title: "NAME", Shrink: 12, Cell: func(e *fleet.Entry) paint.Line {
+			return (paint.Plain | paint.Bold).Text(e.Name)
+		}},
 		{Title: "STATUS", Cell: badge},
 		{Title: "REGION", Spare: 1, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(e.Region) }},
-		{Title: "ZONE", Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(widget.ShortZones(e.Zones)).Clip(8) }},
-		{Title: "MACHINES", Shrink: 10, Spare: 2, Cell: func(e *fleet.Entry) paint.Line { return paint.Plain.Text(machines(&e.Record)) }},
-		{Title: "AGE", Right: true, Spare: 5, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(widget.Age(e.Created)) }},
+		{Title: "ZONE", Cell: func(e *fleet.Entry) paint.Line {
+			return paint.Plain.Text(widget.ShortZones(e.Zones)).Clip(8)
+		}},
+		{Title: "MACHINES", Shrink: 10, Spare: 2, Cell: func(e *fleet.Entry) paint.Line {
+			return paint.Plain.Text(machines(&e.Record))
+		}},
+		{Title: "AGE", Right: true, Spare: 5, Cell: func(e *fleet.Entry) paint.Line {
+			return paint.Muted.Text(widget.Age(e.Created))
+		}},
 		{Title: "TTL", Right: true, Spare: 3, Cell: func(e *fleet.Entry) paint.Line { return timeLeft(&e.Record) }},
-		{Title: "$/h", Right: true, Spare: 4, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Plain, text.Dollars(e.PerHour(now))) }},
-		{Title: "SO FAR", Right: true, Spare: 6, Cell: func(e *fleet.Entry) paint.Line { return cost(e, paint.Muted, text.Bill(e.SoFar(now))) }},
-		{Title: "ADDRESS", Spare: 7, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(address(&e.Record)) }},
+		{Title: "$/h", Right: true, Spare: 4, Cell: cost(paint.Plain, report.Cost.Rate)},
+		{Title: "SO FAR", Right: true, Spare: 6, Cell: cost(paint.Muted, report.Cost.Spent)},
+		{Title: "ADDRESS", Spare: 7, Cell: func(e *fleet.Entry) paint.Line {
+			return paint.Muted.Text(address(&e.Record))
+		}},
 	}
 }

@@ -7,7 +7,9 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
@@ -42,6 +44,8 @@ func (p *progress) Act(a keymap.Action) tea.Cmd {
 
 func (p *progress) Hints() []screen.Hint { return p.pageHints(p.name) }
 
+func (p *progress) ActionFor(c outcome.Command) (keymap.Action, bool) { return p.actionFor(c, p.name) }
+
 func (p *progress) View(width, height int) paint.Block {
 	e := p.fleet.Find(p.name)
 	if e == nil {
@@ -72,7 +76,8 @@ func (p *progress) View(width, height int) paint.Block {
 		p.scroll.Reveal(0, room)
 	}
 	body := paint.Stack(top, p.scroll.View(paint.Stack(story, taskRows(tasks, inner)), room))
-	return paint.Box{Title: heading(e), Note: paint.Muted.Text(where(&e.Record)), FootNote: p.scroll.Position()}.Draw(body, width, height)
+	box := paint.Box{Title: heading(e), Note: paint.Muted.Text(where(&e.Record)), FootNote: p.scroll.Position()}
+	return box.Draw(body, width, height)
 }
 
 func meter(e *fleet.Entry, tasks []task, width int) paint.Line {
@@ -107,64 +112,55 @@ func elapsed(start, end time.Time) time.Duration {
 func (p *progress) news(e *fleet.Entry, width int) paint.Block {
 	switch {
 	case !e.Busy() && e.Op != nil && e.Op.Err != nil:
-		return widget.Problem(e.Op.Err, width)
+		return widget.Problem(p.host, e.Op.Err, width)
 	case e.Status == record.Deleted:
-		return widget.Marked(paint.Good, "✓", receipt(e), width)
+		return widget.Marked(paint.Good, "✓", report.Receipt{Snapshot: e.Snapshot}.Brief(), width)
 	case e.Goal == record.Down && e.Busy() && e.Error != "":
 		return widget.Marked(paint.Warn, "!", "Rolling back: "+e.Error, width)
 	case e.Goal == record.Down && e.Busy():
-		return paint.Muted.Wrap("Removing everything, and confirming that it is gone. GPU machines can take minutes to shut down.", width)
+		return paint.Muted.Wrap("Removing everything, and confirming that it is gone. "+
+			"GPU machines can take minutes to shut down.", width)
 	case e.Status == record.Ready && !e.Busy():
-		return widget.Marked(paint.Good, "✓", fmt.Sprintf("Ready in %s. Press %s for a shell.", text.And(e.Zones), p.host.Key(keymap.SSH)), width)
+		ready := fmt.Sprintf("Ready in %s. Press %s for a shell.", text.And(e.Zones), p.host.Key(keymap.SSH))
+		return widget.Marked(paint.Good, "✓", ready, width)
 	case !e.Busy():
 		return p.trouble(e, width)
 	case !e.RetryAt.IsZero():
-		return widget.Marked(paint.Warn, "!", "No allowed zone has capacity. Trying them again in "+text.Span(time.Until(e.RetryAt))+".", width)
+		left := text.Span(time.Until(e.RetryAt))
+		return widget.Marked(paint.Warn, "!", "No allowed zone has capacity. Trying them again in "+left+".", width)
 	case len(e.Refusals) > 0:
 		last := e.Refusals[len(e.Refusals)-1]
-		return widget.Marked(paint.Warn, "→", fmt.Sprintf("%s refused %s (%s), so it moved on.", text.ShortZone(last.Zone), last.Type, last.Code), width)
+		refusal := fmt.Sprintf("%s refused %s (%s), so it moved on.", text.ShortZone(last.Zone), last.Type, last.Code)
+		return widget.Marked(paint.Warn, "→", refusal, width)
 	}
 	return paint.Muted.Wrap("It goes on if you leave this screen.", width)
 }
 
-func receipt(e *fleet.Entry) string {
-	cost := "its cost is unknown"
-	if spent := e.SoFar(time.Now()); spent != nil {
-		cost = "estimated cost " + text.Bill(spent)
-	}
-	proof := "Nothing is left in AWS."
-	if len(e.Unswept) > 0 {
-		proof = e.SweepNotice()
-	}
-	return fmt.Sprintf("%s It lived %s; %s.", proof, text.Span(e.Ended.Sub(e.Created)), cost)
-}
-
 // zoneCard tells one zone's part in the failover.
 func zoneCard(e *fleet.Entry, zone string) widget.Card {
-	var launching, refused []string
-	finished := true
-	for _, step := range e.Steps {
-		if step.Launch.Slot.Zone == zone && e.Goal == record.Up {
-			launching = append(launching, slices.Repeat([]string{step.Launch.Slot.Type}, step.Launch.Count)...)
-			finished = finished && step.State == record.StepDone
-		}
+	var launched, refused report.Groups
+	if e.Goal == record.Up {
+		launched = report.Launched(&e.Record, zone)
 	}
 	for _, refusal := range e.Refusals {
 		if refusal.Zone == zone && refusal.Quota == "" {
-			refused = append(refused, refusal.Type)
+			refused = refused.With(refusal.Type, 1)
 		}
 	}
+	finished := !slices.ContainsFunc(e.Steps, func(step record.Step) bool {
+		return step.Launch.Slot.Zone == zone && step.State != record.StepDone
+	})
 	switch {
-	case len(launching) > 0 && finished && !e.Busy() && e.Status != record.Ready:
-		return widget.Card{Tone: paint.Muted, Sign: paint.Muted.Text("✓"), Verdict: "launched", Types: launching}
-	case len(launching) > 0 && finished:
-		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Types: launching}
-	case len(launching) > 0 && e.Busy():
-		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Types: launching}
-	case len(launching) > 0:
-		return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("!"), Verdict: "unfinished", Types: launching}
+	case len(launched) > 0 && finished && !e.Busy() && e.Status != record.Ready:
+		return widget.Card{Tone: paint.Muted, Sign: paint.Muted.Text("✓"), Verdict: "launched", Machines: launched}
+	case len(launched) > 0 && finished:
+		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Machines: launched}
+	case len(launched) > 0 && e.Busy():
+		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Machines: launched}
+	case len(launched) > 0:
+		return widget.Card{Tone: paint.Warn, Sign: paint.Warn.Text("!"), Verdict: "unfinished", Machines: launched}
 	case len(refused) > 0:
-		return widget.Card{Tone: paint.Bad, Sign: paint.Bad.Text("✗"), Verdict: "no capacity", Types: refused}
+		return widget.Card{Tone: paint.Bad, Sign: paint.Bad.Text("✗"), Verdict: "no capacity", Machines: refused}
 	}
 	card := widget.Standby(&e.Plan)
 	if !e.Busy() && !slices.Contains(e.Zones, zone) {

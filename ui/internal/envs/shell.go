@@ -1,15 +1,16 @@
 package envs
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os/exec"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"github.com/kballard/go-shellquote"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -27,9 +28,11 @@ func (c controls) onNode(e *fleet.Entry, title string, do func(node string) tea.
 	}
 	options := make([]widget.Option, len(e.Nodes))
 	for i, n := range e.Nodes {
-		options[i] = widget.Option{Name: n.Name, Note: n.Type + ", " + string(n.State), Pick: func() tea.Cmd { return do(n.ID) }}
+		pick := func() tea.Cmd { return do(n.ID) }
+		options[i] = widget.Option{Name: n.Name, Note: n.Type + ", " + string(n.State), Pick: pick}
 	}
-	return widget.Pick(c.host, widget.Choices{Title: title, Load: func() ([]widget.Option, error) { return options, nil }})
+	load := func() ([]widget.Option, error) { return options, nil }
+	return widget.Pick(c.host, widget.Choices{Title: title, Load: load})
 }
 
 func (c controls) shell(e *fleet.Entry) tea.Cmd {
@@ -44,8 +47,10 @@ func (c controls) shell(e *fleet.Entry) tea.Cmd {
 		return widget.Fetch(c.host, "Shell on "+e.Name, widget.DialogWidth+8, func() (widget.Document, error) {
 			shell, err := find(s.Context)
 			return func(width int) paint.Block {
-				return paint.Paragraphs(paint.Muted.Wrap("The demo's machines are not real. Outside it, this would run:", width), paint.Plain.Wrap(shell.CommandLine(nil), width))
-			}, s.Reword(err)
+				return paint.Paragraphs(
+					paint.Muted.Wrap("The demo's machines are not real. Outside it, this would run:", width),
+					paint.Plain.Wrap(shell.CommandLine(nil), width))
+			}, err
 		})
 	})
 }
@@ -84,7 +89,8 @@ func runSSH(ctx context.Context, host screen.Host, shell engine.Shell) tea.Cmd {
 		return screen.Reply(func() tea.Cmd {
 			switch exit, ran := errors.AsType[*exec.ExitError](err); {
 			case ran && exit.ExitCode() == sshCannotConnect:
-				return host.Warn("ssh could not connect, or lost the connection. If your address has changed, press %s. %s", host.Key(keymap.AllowMe), shell.Notice)
+				return host.Warn("ssh could not connect, or lost the connection. "+
+					"If your address has changed, press %s. %s", host.Key(keymap.AllowMe), shell.Notice)
 			case err != nil && !ran:
 				return host.Fail(err)
 			}
@@ -108,18 +114,20 @@ func (d *connecting) View(width, _ int) paint.Block {
 	width = min(width, widget.DialogWidth)
 	body := paint.Block{widget.Working("Connecting. A new machine takes a minute to start sshd…")}
 	if d.shell.Err != nil {
-		body = widget.Problem(d.shell.Err, width-paint.Inset)
+		body = widget.Problem(d.host, d.shell.Err, width-paint.Inset)
 	}
-	return paint.Box{Title: widget.Title("Shell on " + d.name), Border: paint.Accent}.Around(paint.Stack(paint.Block{nil}, body, paint.Block{nil}), width)
+	box := paint.Box{Title: widget.Title("Shell on " + d.name), Border: paint.Accent}
+	return box.Around(paint.Stack(paint.Block{nil}, body, paint.Block{nil}), width)
 }
 
 func (c controls) copyShell(e *fleet.Entry) tea.Cmd {
-	return widget.Copy(c.host, shellquote.Join(append(c.host.Session().Command(), "ssh", e.Name)...))
+	return widget.Copy(c.host, c.host.Session().Typed(outcome.Run(outcome.VerbSSH, e.Name)))
 }
 
 func (c controls) copySSHConfig(e *fleet.Entry) tea.Cmd {
 	s := c.host.Session()
-	return screen.Do(func() (string, error) { return s.Engine.SSHConfig(s.Context, s.ProfileFor(e.Account), e.Name) }, func(config string, err error) tea.Cmd {
+	read := func() (string, error) { return s.Engine.SSHConfig(s.Context, s.ProfileFor(e.Account), e.Name) }
+	return screen.Do(read, func(config string, err error) tea.Cmd {
 		if err != nil {
 			return c.host.Fail(err)
 		}
@@ -133,9 +141,7 @@ func (c controls) console(e *fleet.Entry) tea.Cmd {
 	return c.onNode(e, "Boot log of which machine?", func(node string) tea.Cmd {
 		return widget.Fetch(c.host, "Boot log of "+e.Name, widest, func() (widget.Document, error) {
 			log, err := s.Engine.Console(s.Context, s.ProfileFor(e.Account), e.Name, node)
-			if log = strings.TrimSpace(log); log == "" {
-				log = "AWS has no boot log yet. It takes a few minutes to appear."
-			}
+			log = cmp.Or(strings.TrimSpace(log), "AWS has no boot log yet. It takes a few minutes to appear.")
 			return func(width int) paint.Block { return paint.Plain.Wrap(log, width) }, err
 		})
 	})

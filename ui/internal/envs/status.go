@@ -2,11 +2,11 @@ package envs
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -48,7 +48,8 @@ func heading(e *fleet.Entry) paint.Line { return paint.Dotted(widget.Title(e.Nam
 
 // hasProgress reports whether there is a build or a delete to watch, or the story of one that failed.
 func hasProgress(e *fleet.Entry) bool {
-	return e.Gone() || e.Status == record.Creating || e.Status == record.Deleting || e.Op.Running() && e.Op.Verb.Stepwise()
+	building := e.Status == record.Creating || e.Status == record.Deleting
+	return e.Gone() || building || e.Op.Running() && e.Op.Verb.Stepwise()
 }
 
 func nodeState(n record.Node) paint.Line {
@@ -64,20 +65,13 @@ func nodeState(n record.Node) paint.Line {
 	}
 }
 
-// machines counts the nodes by type or, before there are any, what the plan wants.
+// machines counts the living machines or, before there have been any, what the plan wants.
 func machines(r *record.Record) string {
-	var types []string
-	for _, n := range r.Nodes {
-		types = append(types, n.Type)
+	groups := report.Machines(r)
+	if len(r.Nodes) == 0 {
+		groups = report.Planned(r)
 	}
-	if len(types) == 0 {
-		for _, pool := range r.Plan.Pools {
-			if offers := r.Plan.Choice.Pool(pool.Name).Offers; len(offers) > 0 {
-				types = append(types, slices.Repeat([]string{offers[0].Type}, pool.Count)...)
-			}
-		}
-	}
-	return cmp.Or(widget.Machines(types), "none")
+	return cmp.Or(widget.Machines(groups), "none")
 }
 
 func address(r *record.Record) string {

@@ -78,11 +78,14 @@ func launchTasks(e *fleet.Entry, step record.Step, whole task) (tasks []task) {
 }
 
 func removalTasks(e *fleet.Entry) []task {
-	states := map[record.RemovalState]taskState{record.RemovalGoing: underWay(e), record.RemovalGone: done, record.RemovalStuck: failed}
+	states := map[record.RemovalState]taskState{
+		record.RemovalGoing: underWay(e), record.RemovalGone: done, record.RemovalStuck: failed,
+	}
 	tasks := make([]task, len(e.Removals))
 	for i, r := range e.Removals {
 		label := cmp.Or(r.Kind.Label(), "resource")
-		tasks[i] = task{states[r.State], strings.ToUpper(label[:1]) + label[1:], r.ID, cmp.Or(r.Error, string(r.State)), r.Started, r.Finished}
+		label = strings.ToUpper(label[:1]) + label[1:]
+		tasks[i] = task{states[r.State], label, r.ID, cmp.Or(r.Error, string(r.State)), r.Started, r.Finished}
 	}
 	return tasks
 }

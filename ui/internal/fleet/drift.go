@@ -41,7 +41,8 @@ func (f *Fleet) checkDrift() tea.Cmd {
 			living = append(living, e)
 		}
 	}
-	if f.drift.checked = time.Now(); len(living) == 0 {
+	f.drift.checked = time.Now()
+	if len(living) == 0 {
 		return nil
 	}
 	f.drift.checking = true
@@ -55,7 +56,8 @@ func (f *Fleet) checkDrift() tea.Cmd {
 			return e.ID, err
 		}, func(id string, err error) tea.Cmd {
 			f.drift.failures[id] = err
-			if waiting--; waiting > 0 {
+			waiting--
+			if waiting > 0 {
 				return nil
 			}
 			f.drift.checking = false

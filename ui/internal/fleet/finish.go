@@ -25,12 +25,14 @@ func (f *Fleet) Finish(w io.Writer) error {
 			e.Op.Cancel()
 			fmt.Fprintf(w, "Stopped %s %s. Waiting for the rollback...\n", e.Op.Verb, e.Name)
 		} else {
-			fmt.Fprintf(w, "Still %s %s. Waiting for that to finish...\n", e.Op.Verb, text.Line(e.Name)) // gc takes names from tags
+			name := text.Line(e.Name) // gc takes names from tags
+			fmt.Fprintf(w, "Still %s %s. Waiting for that to finish...\n", e.Op.Verb, name)
 		}
 	}
 	var errs []error
 	for _, e := range running {
-		if <-e.Op.done; e.Op.result != nil {
+		<-e.Op.done
+		if e.Op.result != nil {
 			errs = append(errs, fmt.Errorf("%s: %w", e.Name, e.Op.result))
 		} else if e.Op.Verb.RollsBack() {
 			fmt.Fprintf(w, "%s was already ready, so it is kept.\n", e.Name)
@@ -51,7 +53,7 @@ func (f *Fleet) Finish(w io.Writer) error {
 func (f *Fleet) Abandon() error {
 	var errs []error
 	for _, e := range f.Running() {
-		errs = append(errs, f.host.Session().Reword(e.Op.leftBehind()))
+		errs = append(errs, e.Op.leftBehind())
 	}
 	return errors.Join(errs...)
 }

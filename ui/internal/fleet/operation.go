@@ -26,7 +26,8 @@ const (
 	Allowing  Verb = "allowing"
 )
 
-// RollsBack reports whether cancelling the operation removes the environment, which never holds for one that has been ready.
+// RollsBack reports whether cancelling the operation removes the environment,
+// which never holds for one that has been ready.
 func (v Verb) RollsBack() bool { return v == Creating || v == Resuming }
 
 // Stepwise reports whether the operation has steps to watch.
@@ -56,7 +57,10 @@ type Operation struct {
 // begin runs work on a context of its own, since it must outlast the interface in order to clean up.
 func begin(verb Verb, s engine.Snapshot, work Work) *Operation {
 	ctx, cancel := context.WithCancel(context.Background())
-	op := &Operation{Verb: verb, Started: time.Now(), name: s.Name, shown: s, cancel: cancel, changed: make(chan struct{}, 1), done: make(chan struct{})}
+	op := &Operation{
+		Verb: verb, Started: time.Now(), name: s.Name, shown: s, cancel: cancel,
+		changed: make(chan struct{}, 1), done: make(chan struct{}),
+	}
 	go func() {
 		defer close(op.done)
 		defer cancel()
@@ -66,7 +70,8 @@ func begin(verb Verb, s engine.Snapshot, work Work) *Operation {
 			}
 		}()
 		last, err := work(ctx, op.observe)
-		if op.result = err; last.ID != "" {
+		op.result = err
+		if last.ID != "" {
 			op.latest.Store(&last)
 		}
 	}()
@@ -99,12 +104,12 @@ func (op *Operation) Running() bool { return op != nil && op.Ended.IsZero() }
 func (op *Operation) Cancel() { op.cancel() }
 
 func (op *Operation) leftBehind() error {
-	next := "See where it stands with: zonedeck describe " + op.name
+	err := outcome.Errorf(outcome.Remains, "%s was interrupted while %s, and may be billing", op.name, op.Verb)
 	switch latest := op.latest.Load(); {
 	case op.Verb.RollsBack():
-		next = engine.ResumeOrDelete(op.name)
+		return outcome.With(err, engine.ResumeOrDelete(op.name))
 	case op.Verb.Stepwise() && latest != nil:
-		next = "Finish it with: " + latest.FinishCommand()
+		return outcome.With(err, "Finish it with: "+latest.FinishCommand())
 	}
-	return &outcome.Error{Code: outcome.Remains, Err: fmt.Errorf("%s was interrupted while %s, and may be billing\n%s", op.name, op.Verb, next)}
+	return outcome.With(err, "See where it stands with: %s", outcome.Describe(op.name))
 }

@@ -5,6 +5,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/keymap"
@@ -82,23 +83,29 @@ func (m *Screen) actOnSubject(a keymap.Action) tea.Cmd {
 	return m.host.Decline(a)
 }
 
+// ActionFor implements screen.Performer. The world shows the types of the subject, and no others.
+func (m *Screen) ActionFor(c outcome.Command) (keymap.Action, bool) {
+	everywhere := c.Verb == outcome.VerbMatrix && slices.Contains(c.Args, "--all-regions")
+	return keymap.World, everywhere && slices.Contains(draft.TypesOf(m.verdict.demands), c.Args[0])
+}
+
 // Hints implements screen.Screen.
 func (m *Screen) Hints() []screen.Hint {
 	switch {
 	case m.search.typing:
-		return []screen.Hint{{Key: "enter", Label: "keep filter"}, {Key: "esc", Label: "clear"}, {Key: "↑↓", Label: "move"}}
+		return append(widget.FilterHints(), screen.Hint{Key: "↑↓", Label: "move"})
 	case !m.catalogue.Known:
 		return screen.Hints(keymap.Refresh, keymap.Region, keymap.Profile, keymap.Quit)
 	case m.draft.File != nil:
-		return screen.Hints(keymap.Create, keymap.Pin, keymap.Automatic, keymap.Edit, keymap.World, keymap.Cells, keymap.Region,
-			keymap.Copy, keymap.Clear, keymap.Refresh, keymap.Quit)
+		return screen.Hints(keymap.Create, keymap.Pin, keymap.Automatic, keymap.Edit, keymap.World, keymap.Cells,
+			keymap.Region, keymap.Copy, keymap.Clear, keymap.Refresh, keymap.Quit)
 	}
 	second := keymap.Pin
 	if len(m.draft.Pins) > 0 {
 		second = keymap.Automatic
 	}
-	return screen.Hints(keymap.Choose, second, keymap.Create, keymap.Filter, keymap.World, keymap.Sort, keymap.Region, keymap.Cells,
-		keymap.Copy, keymap.Edit, keymap.OnlyChosen, keymap.Clear, keymap.Refresh, keymap.Quit)
+	return screen.Hints(keymap.Choose, second, keymap.Create, keymap.Filter, keymap.World, keymap.Sort, keymap.Region,
+		keymap.Cells, keymap.Copy, keymap.Edit, keymap.OnlyChosen, keymap.Clear, keymap.Refresh, keymap.Quit)
 }
 
 func (m *Screen) move(a keymap.Action) bool {
@@ -133,7 +140,7 @@ func (m *Screen) unpriced() tea.Cmd {
 	if m.order.key != placement.ByPrice || m.prices.Known || m.prices.Err == nil {
 		return nil
 	}
-	return m.host.Warn("Not in order of price, as the prices are unknown: %v", m.prices.Err)
+	return m.host.Warn("Not in order of price, as the prices are unknown: %s", m.host.Explain(m.prices.Err))
 }
 
 func (m *Screen) choose() tea.Cmd {
@@ -175,7 +182,7 @@ func (m *Screen) pin(d draft.Draft) tea.Cmd {
 	d.TogglePin(z)
 	// Several zones are judged together, so one of them may be pinned on the way to a set that works.
 	if err := m.judge(d).err; err != nil && d.Pinned(z) && (d.Strategy == spec.Single || !z.Usable()) {
-		return m.host.Warn("Not pinned: %v", err)
+		return m.host.Warn("Not pinned: %s", m.host.Explain(err))
 	}
 	m.draft.Pins, m.zone = d.Pins, z.Name
 	return m.placed()

@@ -22,7 +22,8 @@ func (m *Screen) detail(t *placement.InstanceType, width int) paint.Block {
 		}
 	}
 	add(acceleratorLabel(t.Accelerator), acceleratorInWords(t.Accelerator))
-	add("Processor", fmt.Sprintf("%s, %s", text.Count(t.VCPUs, "vCPU"), strings.TrimSpace(t.CPUMaker+" "+string(t.Architecture))))
+	processor := strings.TrimSpace(t.CPUMaker + " " + string(t.Architecture))
+	add("Processor", text.Count(t.VCPUs, "vCPU")+", "+processor)
 	add("Memory", text.Number(t.MemoryGiB())+" GiB")
 	add("Disk", diskInWords(t))
 	add("Network", t.Network)
@@ -42,26 +43,35 @@ func (m *Screen) detail(t *placement.InstanceType, width int) paint.Block {
 // bargains lists the cheapest types that cost less than t, and are no smaller in any way.
 func (m *Screen) bargains(t *placement.InstanceType, width int) paint.Block {
 	const most = 5
-	prices, wanted := m.prices.Value, t.Accelerator
+	prices := m.prices.Value
 	var found []*placement.InstanceType
 	for i := range m.sorted {
 		o := &m.sorted[i]
-		enough := o.Architecture == t.Architecture && o.VCPUs >= t.VCPUs && o.MemoryMiB >= t.MemoryMiB && o.Burstable == t.Burstable &&
-			o.Accelerator.Kind == wanted.Kind && o.Accelerator.Count >= wanted.Count && o.Accelerator.MemoryGB() >= wanted.MemoryGB()
-		if enough && prices[o.Name] > 0 && prices[o.Name] < prices[t.Name] {
+		if asBig(o, t) && prices[o.Name] > 0 && prices[o.Name] < prices[t.Name] {
 			found = append(found, o)
 		}
 	}
 	if len(found) == 0 {
 		return nil
 	}
-	slices.SortStableFunc(found, func(a, b *placement.InstanceType) int { return cmp.Compare(prices[a.Name], prices[b.Name]) })
+	slices.SortStableFunc(found, func(a, b *placement.InstanceType) int {
+		return cmp.Compare(prices[a.Name], prices[b.Name])
+	})
 	block := paint.Block{paint.Rule(paint.Muted.Text("As big, for less"))}
 	for _, o := range found[:min(len(found), most)] {
-		name := paint.Join(paint.Plain.Text(o.Name).Left(max(len(o.Name)+1, leastNameWidth)), paint.Accent.Text(o.Accelerator.Model))
+		name := paint.Plain.Text(o.Name).Left(max(len(o.Name)+1, leastNameWidth))
+		name = paint.Join(name, paint.Accent.Text(o.Accelerator.Model))
 		block = append(block, paint.Spread(name, paint.Good.Text(text.Dollars(prices.Of(o.Name))), width))
 	}
 	return block
+}
+
+// asBig reports whether other could stand in for t.
+func asBig(other, t *placement.InstanceType) bool {
+	has, wanted := other.Accelerator, t.Accelerator
+	return other.Architecture == t.Architecture && other.Burstable == t.Burstable &&
+		other.VCPUs >= t.VCPUs && other.MemoryMiB >= t.MemoryMiB &&
+		has.Kind == wanted.Kind && has.Count >= wanted.Count && has.MemoryGB() >= wanted.MemoryGB()
 }
 
 func acceleratorLabel(a placement.Accelerator) string {
@@ -80,14 +90,16 @@ func acceleratorInWords(a placement.Accelerator) string {
 	case a.Count == 1:
 		return fmt.Sprintf("one %s %s, %d GB", a.Maker, a.Model, a.MemoryGB())
 	}
-	return fmt.Sprintf("%.0f × %s %s\n%d GB each, %.0f GB in all", a.Count, a.Maker, a.Model, a.MemoryGB(), a.Count*float64(a.MemoryGB()))
+	total := a.Count * float64(a.MemoryGB())
+	return fmt.Sprintf("%.0f × %s %s\n%d GB each, %.0f GB in all", a.Count, a.Maker, a.Model, a.MemoryGB(), total)
 }
 
 func diskInWords(t *placement.InstanceType) string {
 	if t.LocalStorageGB == 0 {
 		return "EBS only"
 	}
-	return fmt.Sprintf("%s GB local %s", widget.Thousands(t.LocalStorageGB), strings.ToUpper(cmp.Or(t.LocalStorageType, "disk")))
+	medium := strings.ToUpper(cmp.Or(t.LocalStorageType, "disk"))
+	return fmt.Sprintf("%s GB local %s", widget.Thousands(t.LocalStorageGB), medium)
 }
 
 func (m *Screen) priceInWords(name string) string {

@@ -53,9 +53,11 @@ func (m *Screen) headings(l layout) paint.Block {
 		}
 		return paint.Muted.Text(name)
 	}
-	names := paint.Join(paint.Space(gutterWidth),
-		paint.Join(title("TYPE", placement.ByName).Left(l.name), title("ACCELERATOR", placement.ByAccelerator)).Left(l.label),
-		title("vCPU", placement.ByVCPU).Right(l.vcpu), title("GiB", placement.ByMemory).Right(l.memory), title("$/h", placement.ByPrice).Right(l.price),
+	label := paint.Join(title("TYPE", placement.ByName).Left(l.name), title("ACCELERATOR", placement.ByAccelerator))
+	names := paint.Join(paint.Space(gutterWidth), label.Left(l.label),
+		title("vCPU", placement.ByVCPU).Right(l.vcpu),
+		title("GiB", placement.ByMemory).Right(l.memory),
+		title("$/h", placement.ByPrice).Right(l.price),
 		l.cells(markingCursor(m.zoneName)))
 	ids := paint.Join(m.hiddenZones(l).Right(gutterWidth+l.label+l.figures()), l.cells(markingCursor(zoneID)))
 	return paint.Block{names, ids}
@@ -127,7 +129,9 @@ func (m *Screen) row(l layout, t *placement.InstanceType, chosen, selected bool)
 		price = paint.Plain.Text(hourly(dollars))
 	}
 	return paint.Join(mark, label.Left(l.label),
-		paint.Muted.Text(strconv.Itoa(t.VCPUs)).Right(l.vcpu), paint.Muted.Text(text.Number(t.MemoryGiB())).Right(l.memory), price.Right(l.price),
+		paint.Muted.Text(strconv.Itoa(t.VCPUs)).Right(l.vcpu),
+		paint.Muted.Text(text.Number(t.MemoryGiB())).Right(l.memory),
+		price.Right(l.price),
 		l.cells(func(c zoneColumn) paint.Line {
 			cell := m.cell(t.Name, c.Zone, c.width)
 			if selected && c.cursor {
@@ -146,7 +150,8 @@ func accelerator(a placement.Accelerator, width int) paint.Line {
 }
 
 func (m *Screen) noRows(width int) paint.Block {
-	message, key, way := strings.TrimSpace("No type matches this filter.\n"+m.search.filter.Blame(m.sorted)), keymap.Back, "clear the filter"
+	message := strings.TrimSpace("No type matches this filter.\n" + m.search.filter.Blame(m.sorted))
+	key, way := keymap.Back, "clear the filter"
 	switch {
 	case m.resolved.Loading:
 		return paint.Block{widget.Working("Asking AWS which types the file's pools mean…")}

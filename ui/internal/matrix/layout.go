@@ -42,7 +42,8 @@ func (c zoneColumn) span() int {
 	return c.width
 }
 
-// newLayout gives the name, the accelerator and the standard zones their room first, then the figures, then the Local Zones.
+// newLayout gives the name, the accelerator and the standard zones their room first,
+// then the figures, then the Local Zones.
 func newLayout(zones []placement.Zone, cursor, leastCell, width int) layout {
 	standard := 0
 	for _, z := range zones {

@@ -54,7 +54,8 @@ type scores struct {
 }
 
 func (m *Screen) nextLens() tea.Cmd {
-	if m.lens = (m.lens + 1) % lensCount; m.spotPrices.Known || m.spotPrices.Loading {
+	m.lens = (m.lens + 1) % lensCount
+	if m.spotPrices.Known || m.spotPrices.Loading {
 		return nil
 	}
 	return m.askSpotPrices()
@@ -66,7 +67,9 @@ func (m *Screen) askSpotPrices() tea.Cmd {
 		return nil
 	}
 	s := m.host.Session()
-	return m.spotPrices.Ask(func() (map[placement.Slot]float64, error) { return s.Engine.SpotPrices(s.Context, s.Target, nil) }, nil)
+	return m.spotPrices.Ask(func() (map[placement.Slot]float64, error) {
+		return s.Engine.SpotPrices(s.Context, s.Target, nil)
+	}, nil)
 }
 
 func (m *Screen) askScores() tea.Cmd {
@@ -135,7 +138,8 @@ func (m *Screen) spotCell(slot placement.Slot) paint.Line {
 	}
 	tone := paint.Good | paint.Bold
 	for _, z := range m.matrix().Zones {
-		if other, known := m.spotPrices.Value[placement.Slot{Zone: z.Name, Type: slot.Type}]; known && z.Usable() && other < price {
+		other, known := m.spotPrices.Value[placement.Slot{Zone: z.Name, Type: slot.Type}]
+		if known && z.Usable() && other < price {
 			tone = paint.Plain
 		}
 	}
@@ -194,8 +198,9 @@ func (m *Screen) legend() paint.Line {
 		return paint.Join(mark, paint.Muted.Text(" "+meaning))
 	}
 	notOffered, unknown := entry(notOfferedMark, "not offered"), entry(unknownMark, "unknown")
+	refused := entry(paint.Bad.Text("!"), "refused lately")
 	return paint.Separated(paint.Space(2), [][]paint.Line{
-		offeredLens:  {entry(offeredMark, "offered"), notOffered, entry(paint.Bad.Text("!"), "refused lately"), unknown},
+		offeredLens:  {entry(offeredMark, "offered"), notOffered, refused, unknown},
 		spotLens:     {paint.Muted.Text("$ an hour"), (paint.Good | paint.Bold).Text("cheapest"), notOffered, unknown},
 		reservedLens: {entry(paint.Good.Text("2"), "free"), entry(noValueMark, "none held"), notOffered, unknown},
 		scoreLens:    {paint.Muted.Text("1 poor to 10 likely"), entry(noValueMark, "not asked"), notOffered},
@@ -205,7 +210,9 @@ func (m *Screen) legend() paint.Line {
 // lensNote says what keeps the cells from being filled, or how to read them. It is empty if there is nothing to say.
 func (m *Screen) lensNote(width int) paint.Block {
 	const fairScoreNeeds = 3
-	unknown := func(err error) paint.Block { return widget.Marked(paint.Warn, "?", "Unknown: "+err.Error(), width) }
+	unknown := func(err error) paint.Block {
+		return widget.Marked(paint.Warn, "?", "Unknown: "+m.host.Explain(err), width)
+	}
 	switch {
 	case m.lens == spotLens && m.spotPrices.Loading:
 		return paint.Block{widget.Working("Reading spot prices…")}
@@ -221,7 +228,8 @@ func (m *Screen) lensNote(width int) paint.Block {
 		return unknown(m.scores.Err)
 	}
 	types := draft.TypesOf(m.verdict.demands)
-	note := fmt.Sprintf("%s asks AWS, which caps how often, to score %s.", m.host.Key(keymap.Confirm), text.Or(text.Few(types, 1)))
+	note := fmt.Sprintf("%s asks AWS, which caps how often, to score %s.",
+		m.host.Key(keymap.Confirm), text.Or(text.Few(types, 1)))
 	if slices.Equal(types, m.scores.Value.types) {
 		note = "How likely a spot request for " + text.Or(text.Few(types, 2)) + " is to succeed."
 	}

@@ -43,8 +43,9 @@ type Screen struct {
 // New opens on a file's pools, or on the whole catalogue if file is nil.
 func New(host screen.Host, file *spec.File, taken func() []string) *Screen {
 	return &Screen{
-		host: host, taken: taken, draft: draft.New(file), onlyChosen: file != nil, search: search{input: widget.NewInput("")},
-		rows: widget.NewList(func(t *placement.InstanceType) string { return t.Name }),
+		host: host, taken: taken, draft: draft.New(file), onlyChosen: file != nil,
+		search: search{input: widget.NewInput("")},
+		rows:   widget.NewList(func(t *placement.InstanceType) string { return t.Name }),
 	}
 }
 
@@ -58,7 +59,10 @@ func (m *Screen) Busy() bool {
 
 // Leave forgets all that was read, before a change of account or region.
 func (m *Screen) Leave() {
-	for _, query := range []interface{ Reset() }{&m.catalogue, &m.prices, &m.spotPrices, &m.refusals, &m.reservations, &m.resolved, &m.scores} {
+	queries := []interface{ Reset() }{
+		&m.catalogue, &m.prices, &m.spotPrices, &m.refusals, &m.reservations, &m.resolved, &m.scores,
+	}
+	for _, query := range queries {
 		query.Reset()
 	}
 	m.zone = ""
@@ -75,7 +79,9 @@ func (m *Screen) Open() tea.Cmd {
 		catalogue, _ := s.Engine.CachedCatalogue(s.Context, s.Target)
 		return catalogue, nil
 	}, func(catalogue engine.Catalogue, _ error) tea.Cmd {
-		if now := m.host.Session(); len(catalogue.Types) == 0 || m.catalogue.Known || now.Target != s.Target || now.Engine != s.Engine {
+		now := m.host.Session()
+		moved := now.Target != s.Target || now.Engine != s.Engine
+		if len(catalogue.Types) == 0 || m.catalogue.Known || moved {
 			return nil
 		}
 		m.catalogue.Value, m.catalogue.Known = catalogue, true
@@ -95,27 +101,39 @@ func (m *Screen) Recall() tea.Cmd {
 }
 
 func (m *Screen) refresh() tea.Cmd {
+	return tea.Batch(m.askCatalogue(), m.askPrices(), m.askReservations(), m.resolve(), m.askSpotPrices())
+}
+
+func (m *Screen) askCatalogue() tea.Cmd {
+	s := m.host.Session()
+	read := func() (engine.Catalogue, error) { return s.Engine.Catalogue(s.Context, s.Target, nil) }
+	return m.catalogue.Ask(read, func() tea.Cmd {
+		m.rebuild()
+		return m.Recall()
+	})
+}
+
+func (m *Screen) askPrices() tea.Cmd {
 	s, hadPrices := m.host.Session(), m.prices.Known
-	return tea.Batch(
-		m.catalogue.Ask(func() (engine.Catalogue, error) { return s.Engine.Catalogue(s.Context, s.Target, nil) }, func() tea.Cmd {
-			m.rebuild()
-			return m.Recall()
-		}),
-		m.prices.Ask(func() (placement.Prices, error) { return s.Engine.Prices(s.Context, s.Target, nil) }, func() tea.Cmd {
-			if m.order.key != placement.ByPrice {
-				return nil
-			}
-			// Someone who sorted before the prices came is waiting at the top for the cheapest.
-			waiting := !hadPrices && m.rows.AtTop()
-			if m.rebuild(); waiting {
-				m.move(keymap.Top)
-			}
-			return m.unpriced()
-		}),
-		m.reservations.Ask(func() ([]placement.Reservation, error) { return s.Engine.Reservations(s.Context, s.Target) }, m.placed),
-		m.resolve(),
-		m.askSpotPrices(),
-	)
+	read := func() (placement.Prices, error) { return s.Engine.Prices(s.Context, s.Target, nil) }
+	return m.prices.Ask(read, func() tea.Cmd {
+		if m.order.key != placement.ByPrice {
+			return nil
+		}
+		// Someone who sorted before the prices came is waiting at the top for the cheapest.
+		waiting := !hadPrices && m.rows.AtTop()
+		m.rebuild()
+		if waiting {
+			m.move(keymap.Top)
+		}
+		return m.unpriced()
+	})
+}
+
+func (m *Screen) askReservations() tea.Cmd {
+	s := m.host.Session()
+	read := func() ([]placement.Reservation, error) { return s.Engine.Reservations(s.Context, s.Target) }
+	return m.reservations.Ask(read, m.placed)
 }
 
 // resolve has AWS turn a file's templates and requirements into types.
@@ -125,7 +143,8 @@ func (m *Screen) resolve() tea.Cmd {
 	}
 	s := m.host.Session()
 	env := m.draft.Environment(s.Target.Region)
-	return m.resolved.Ask(func() ([]placement.Demand, error) { return s.Engine.Demands(s.Context, s.Target, env) }, func() tea.Cmd {
+	read := func() ([]placement.Demand, error) { return s.Engine.Demands(s.Context, s.Target, env) }
+	return m.resolved.Ask(read, func() tea.Cmd {
 		m.narrow()
 		return nil
 	})

@@ -22,7 +22,10 @@ var orderNames = map[placement.SortKey]string{
 }
 
 func (o order) next() order {
-	keys := []placement.SortKey{acceleratedFirst, placement.ByPrice, placement.ByAccelerator, placement.ByVCPU, placement.ByMemory, placement.ByName}
+	keys := []placement.SortKey{
+		acceleratedFirst, placement.ByPrice, placement.ByAccelerator,
+		placement.ByVCPU, placement.ByMemory, placement.ByName,
+	}
 	return order{key: keys[(slices.Index(keys, o.key)+1)%len(keys)]}
 }
 
@@ -33,7 +36,9 @@ func (o order) apply(types []placement.InstanceType, prices placement.Prices) []
 		return sorted
 	}
 	// The catalogue comes sorted by name, which holds within each rank.
-	slices.SortStableFunc(sorted, func(a, b placement.InstanceType) int { return cmp.Compare(interest(&a), interest(&b)) })
+	slices.SortStableFunc(sorted, func(a, b placement.InstanceType) int {
+		return cmp.Compare(interest(&a), interest(&b))
+	})
 	if o.descending {
 		slices.Reverse(sorted)
 	}

@@ -8,7 +8,8 @@ import (
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
 )
 
-const filterHelp = "Part of a name, a glob such as g6*, or terms: gpu>=1 gpumem=24 accel=L4 vcpu<=8 mem>=32 arch=arm64. All must hold."
+const filterHelp = "Part of a name, a glob such as g6*, or terms: " +
+	"gpu>=1 gpumem=24 accel=L4 vcpu<=8 mem>=32 arch=arm64. All must hold."
 
 // search is the filter, and the state of typing it.
 type search struct {
@@ -25,11 +26,13 @@ func (m *Screen) Typing() bool { return m.search.typing }
 // Type implements screen.Typist.
 func (m *Screen) Type(msg tea.Msg) tea.Cmd {
 	before := m.search.input.Value()
-	if m.search.input.Type(msg); m.search.input.Value() == before {
+	m.search.input.Type(msg)
+	if m.search.input.Value() == before {
 		return nil
 	}
 	filter, err := placement.ParseFilter(m.search.input.Value())
-	if m.search.err = err; err == nil {
+	m.search.err = err
+	if err == nil {
 		m.search.filter = filter
 		m.narrow()
 		m.move(keymap.Top)

@@ -58,10 +58,11 @@ func (m *Screen) poolRow(l layout, d placement.Demand) paint.Line {
 	if d.Spot {
 		label = paint.Join(label, paint.Muted.Text(", spot"))
 	}
-	return paint.Join(paint.Space(1), chosenMark, label.Left(l.label+l.figures()), l.cells(func(c zoneColumn) paint.Line {
+	cells := l.cells(func(c zoneColumn) paint.Line {
 		first := max(slices.IndexFunc(d.Types, func(name string) bool { return m.matrix().Offered(name, c.Name) }), 0)
 		return m.cell(d.Types[first], c.Zone, c.width)
-	}))
+	})
+	return paint.Join(paint.Space(1), chosenMark, label.Left(l.label+l.figures()), cells)
 }
 
 func (m *Screen) qualifiesCell(c zoneColumn) paint.Line {

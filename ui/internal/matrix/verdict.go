@@ -26,7 +26,8 @@ func (m *Screen) judge(d draft.Draft) verdict {
 	}
 	env := d.Environment(m.matrix().Region)
 	v.choice, v.err = placement.Choose(m.matrix(), placement.Request{
-		Name: env.Name, Placement: env.Placement, Demands: v.demands, Refusals: m.refusals.Value, Reservations: m.reservations.Value,
+		Name: env.Name, Placement: env.Placement, Demands: v.demands,
+		Refusals: m.refusals.Value, Reservations: m.reservations.Value,
 	})
 	return v
 }

@@ -1,12 +1,7 @@
 package matrix
 
 import (
-	"errors"
-	"strings"
-
-	"github.com/zonedeck/zonedeck/internal/cloud"
-	"github.com/zonedeck/zonedeck/internal/engine"
-	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
 )
@@ -21,7 +16,9 @@ func (m *Screen) View(width, height int) paint.Block {
 	noteRows := min(2, height/6)
 	height -= noteRows
 	pane := widget.PaneWidth(width)
-	box := paint.Box{Title: m.title(width - pane), Note: m.freshness(), Foot: m.legend(), FootNote: m.rows.Position(), Flush: true}
+	box := paint.Box{
+		Title: m.title(width - pane), Note: m.freshness(), Foot: m.legend(), FootNote: m.rows.Position(), Flush: true,
+	}
 	if m.search.typing {
 		box.Border = paint.Accent
 	}
@@ -38,7 +35,8 @@ func (m *Screen) pane(width, height int) paint.Block {
 		return paint.Box{}.Draw(nil, width, height)
 	}
 	inner := width - paint.Inset
-	return paint.Box{Title: widget.Title(t.Name)}.Draw(paint.Stack(paint.Block{nil}, m.detail(t, inner)).Clip(inner, height-2), width, height)
+	body := paint.Stack(paint.Block{nil}, m.detail(t, inner)).Clip(inner, height-2)
+	return paint.Box{Title: widget.Title(t.Name)}.Draw(body, width, height)
 }
 
 func (m *Screen) title(width int) paint.Line {
@@ -75,10 +73,10 @@ func (m *Screen) freshness() paint.Line {
 
 // note is the lines under the grid: why the zone was chosen, unless something matters more.
 func (m *Screen) note(width int) paint.Block {
-	brief := func(err error) string { return strings.Join(strings.Fields(err.Error()), " ") }
+	brief := func(err error) string { return text.Line(m.host.Explain(err)) }
 	switch lensNote := m.lensNote(width); {
 	case m.search.err != nil:
-		return widget.Marked(paint.Warn, "!", m.search.err.Error(), width)
+		return widget.Marked(paint.Warn, "!", m.host.Explain(m.search.err), width)
 	case m.search.typing:
 		return widget.Marked(paint.Muted, "/", filterHelp, width)
 	case m.catalogue.Err != nil:
@@ -97,37 +95,4 @@ func (m *Screen) note(width int) paint.Block {
 		return paint.Hang(paint.Chosen.Text("◆ "), paint.Plain.Wrap(m.verdict.choice.Reason, width-2))
 	}
 	return paint.Hang(paint.Warn.Text("★ "), paint.Plain.Wrap(m.verdict.choice.Reason, width-2))
-}
-
-// welcome fills the screen while there is no catalogue, and says what to do about it.
-func (m *Screen) welcome(width int) paint.Block {
-	err := m.catalogue.Err
-	if err == nil || m.catalogue.Loading {
-		return paint.Block{widget.Working("Reading the zones and instance types…")}
-	}
-	offer := func(a keymap.Action, what string) paint.Line { return widget.Offer(m.host.Key(a), what) }
-	demo := offer(keymap.Demo, "try the demo, which needs no account and costs nothing")
-	profile, region := offer(keymap.Profile, "choose another profile"), offer(keymap.Region, "choose a region")
-	greeting := func(words string) paint.Block {
-		return paint.Paragraphs(paint.Block{widget.Title("Welcome to zonedeck")}, paint.Plain.Wrap(words, width))
-	}
-	switch {
-	case errors.Is(err, engine.ErrNoRegion):
-		return paint.Paragraphs(
-			greeting("No region is set. Choose one here, or for next time pass --region, set AWS_REGION, or give your profile one."),
-			paint.Block{region, demo, profile})
-	case cloud.KindOf(err) == cloud.NoCredentials:
-		cause, _, _ := strings.Cut(err.Error(), "\n")
-		return paint.Paragraphs(
-			greeting("There are no AWS credentials that work. In another terminal, run aws configure or aws sso login."),
-			paint.Block{demo, offer(keymap.Refresh, "look for credentials again"), profile}, paint.Muted.Wrap(cause, width).Clip(width, 4))
-	}
-	heading := "The instance types could not be read"
-	if kind := cloud.KindOf(err); kind == cloud.Denied {
-		heading = "These credentials may not read the instance types"
-	} else if kind == cloud.Expired {
-		heading = "The credentials have expired"
-	}
-	return paint.Paragraphs(paint.Block{(paint.Plain | paint.Bold).Text(heading)}, widget.Problem(err, width).Clip(width, 8),
-		paint.Block{offer(keymap.Refresh, "try again"), profile, region, offer(keymap.Doctor, "check the setup"), demo})
 }

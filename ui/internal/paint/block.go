@@ -62,7 +62,8 @@ func (b Block) Clip(width, height int) Block {
 	if len(b) <= height {
 		return b
 	}
-	if b = b.Tall(height); height > 0 {
+	b = b.Tall(height)
+	if height > 0 {
 		b[height-1] = Join(b[height-1], Muted.Text(" …")).Clip(width)
 	}
 	return b
@@ -80,7 +81,8 @@ func (b Block) Over(background Block, width int) Block {
 	for y, line := range background {
 		all[y] = line.In(Faint)
 		if y >= top && y-top < len(b) {
-			all[y] = Join(all[y].Slice(0, left-1).Left(left), b[y-top].Left(right-left), Space(1), all[y].Slice(right+1, width))
+			before, after := all[y].Slice(0, left-1).Left(left), all[y].Slice(right+1, width)
+			all[y] = Join(before, b[y-top].Left(right-left), Space(1), after)
 		}
 	}
 	return all
@@ -136,9 +138,11 @@ func (b Box) edge(start string, title, note Line, end string, width int) Line {
 	}
 	room := width - 4
 	title = padded(title, room)
-	if room -= title.Width(); room < leastNote {
+	room -= title.Width()
+	if room < leastNote {
 		note = nil
 	}
 	note = padded(note, room)
-	return Join(b.Border.Text(start+edges.Top), title, b.Border.Repeat(edges.Top, room-note.Width()), note, b.Border.Text(edges.Top+end))
+	stretch := b.Border.Repeat(edges.Top, room-note.Width())
+	return Join(b.Border.Text(start+edges.Top), title, stretch, note, b.Border.Text(edges.Top+end))
 }

@@ -101,7 +101,8 @@ func (l Line) Slice(from, to int) Line {
 		}
 		if end-start < s.width {
 			s.text = ansi.Cut(s.text, start, end)
-			if s.width = ansi.StringWidth(s.text); s.width != end-start { // the cut fell inside a wide character
+			s.width = ansi.StringWidth(s.text)
+			if s.width != end-start { // the cut fell inside a wide character
 				s = Space(end - start)[0]
 			}
 		}

@@ -25,7 +25,8 @@ func paletteFor(profile colorprofile.Profile, dark bool) palette {
 		return palette{}
 	case profile == colorprofile.ANSI:
 		return palette{tones: [...]color.Color{
-			Faint: lipgloss.BrightBlack, Accent: lipgloss.Cyan, Chosen: lipgloss.Magenta, Good: lipgloss.Green, Warn: lipgloss.Yellow, Bad: lipgloss.Red,
+			Faint: lipgloss.BrightBlack, Accent: lipgloss.Cyan, Chosen: lipgloss.Magenta,
+			Good: lipgloss.Green, Warn: lipgloss.Yellow, Bad: lipgloss.Red,
 		}}
 	}
 	pick := func(onLight, onDark string) color.Color {

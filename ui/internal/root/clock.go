@@ -24,7 +24,9 @@ func (m *Model) keepTime() tea.Cmd {
 	return tea.Batch(
 		timer(&m.clock.animating, busy(m.Page()) || busy(m.dialog), widget.Frame, func() tea.Cmd { return nil }),
 		timer(&m.clock.following, m.fleet.Elsewhere(), followTick, m.fleet.Reload),
-		timer(&m.clock.idling, true, slowTick, func() tea.Cmd { return tea.Batch(m.fleet.Reload(), m.matrix.Recall()) }),
+		timer(&m.clock.idling, true, slowTick, func() tea.Cmd {
+			return tea.Batch(m.fleet.Reload(), m.matrix.Recall())
+		}),
 	)
 }
 

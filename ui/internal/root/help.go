@@ -6,6 +6,7 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
@@ -47,12 +48,15 @@ func (m *Model) keysOf(scope keymap.Scope) paint.Block {
 func (m *Model) doctor() tea.Cmd {
 	const widest, nameWidth = 110, 20
 	s := m.session
-	signs := map[engine.Verdict]paint.Line{engine.Pass: paint.Good.Text("✓ "), engine.Note: paint.Warn.Text("! "), engine.Fail: paint.Bad.Text("✗ ")}
+	signs := map[engine.Verdict]paint.Line{
+		engine.Pass: paint.Good.Text("✓ "), engine.Note: paint.Warn.Text("! "), engine.Fail: paint.Bad.Text("✗ "),
+	}
 	return widget.Fetch(m, "Doctor", widest, func() (widget.Document, error) {
 		checks := s.Engine.Doctor(s.Context, s.Target)
 		return func(width int) (block paint.Block) {
 			for _, c := range checks {
-				block = append(block, paint.Hang(signs[c.Verdict], widget.Fact(c.Name, max(nameWidth, len(c.Name)+1), paint.Plain, c.Detail, width-2))...)
+				finding := widget.Fact(c.Name, max(nameWidth, len(c.Name)+1), paint.Plain, c.Detail, width-2)
+				block = append(block, paint.Hang(signs[c.Verdict], finding)...)
 			}
 			return block
 		}, nil
@@ -71,6 +75,7 @@ func (m *Model) permissions() tea.Cmd {
 				required = append(required, row...)
 			}
 		}
-		return paint.Paragraphs(paint.Plain.Wrap("zonedeck iam-policy prints these as a policy.", width), required, optional)
+		intro := m.session.Typed(outcome.Run(outcome.VerbPolicy)) + " prints these as a policy."
+		return paint.Paragraphs(paint.Plain.Wrap(intro, width), required, optional)
 	})
 }

@@ -115,7 +115,8 @@ func (m *Model) quit() tea.Cmd {
 		return tea.Quit
 	}}
 	for i, e := range running {
-		if doing[i] = fmt.Sprintf("%s %s", e.Op.Verb, e.Name); e.Op.Verb.RollsBack() {
+		doing[i] = fmt.Sprintf("%s %s", e.Op.Verb, e.Name)
+		if e.Op.Verb.RollsBack() {
 			finish.Name, finish.Note = "Roll back and quit", "removes what is half made"
 		}
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/envs"
@@ -56,8 +57,8 @@ type Model struct {
 // New returns the interface on its first screen. Lookups stop when ctx ends.
 func New(ctx context.Context, c Config) *Model {
 	m := &Model{
-		keys: c.Keys, openDemo: c.OpenDemo, session: screen.Session{Context: ctx, Engine: c.Engine, Target: c.Target, Demo: c.Demo},
-		profile: colorprofile.ANSI256, dark: true,
+		keys: c.Keys, openDemo: c.OpenDemo, profile: colorprofile.ANSI256, dark: true,
+		session: screen.Session{Context: ctx, Engine: c.Engine, Target: c.Target, Demo: c.Demo},
 	}
 	m.theme = paint.NewTheme(m.profile, m.dark)
 	m.fleet = fleet.New(m)
@@ -97,8 +98,14 @@ func (m *Model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 
 // Finish deals with the operations that are still running once the terminal has been restored, and reports to w.
 func (m *Model) Finish(w io.Writer) error {
+	var err error
 	if m.abandons {
-		return m.fleet.Abandon()
+		err = m.fleet.Abandon()
+	} else {
+		err = m.fleet.Finish(w)
 	}
-	return m.fleet.Finish(w)
+	if err != nil && m.session.Demo {
+		return report.FromDemo(err)
+	}
+	return err
 }

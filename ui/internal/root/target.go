@@ -29,7 +29,8 @@ func (m *Model) connect() tea.Cmd {
 
 func (m *Model) identify() tea.Cmd {
 	s := m.session
-	return m.identity.Ask(func() (cloud.Identity, error) { return s.Engine.Identity(s.Context, s.Target) }, func() tea.Cmd {
+	ask := func() (cloud.Identity, error) { return s.Engine.Identity(s.Context, s.Target) }
+	return m.identity.Ask(ask, func() tea.Cmd {
 		if account := m.identity.Value.Account; account == "" || account != m.session.Account {
 			m.session.Account = account
 			return m.fleet.Refresh() // only now is it known which profile reaches each environment
@@ -71,7 +72,8 @@ func (m *Model) OpenDemo() tea.Cmd {
 	case len(m.fleet.Running()) > 0:
 		return m.Warn("Wait for the work on your environments to finish first.")
 	}
-	return screen.Do(func() (*engine.Engine, error) { return m.openDemo(), nil }, func(demo *engine.Engine, _ error) tea.Cmd {
+	open := func() (*engine.Engine, error) { return m.openDemo(), nil }
+	return screen.Do(open, func(demo *engine.Engine, _ error) tea.Cmd {
 		if m.session.Demo || len(m.fleet.Running()) > 0 {
 			return nil
 		}
@@ -99,9 +101,10 @@ func (m *Model) pickRegion() tea.Cmd {
 					enabled = append(enabled, option(r.Name, widget.Place(r.Name)))
 					continue
 				}
-				disabled = append(disabled, widget.Option{Name: r.Name, Note: widget.Place(r.Name) + " (not enabled)", Pick: func() tea.Cmd {
-					return m.Warn("%s is not enabled for this account. Opt in to it in the AWS console first.", r.Name)
-				}})
+				disabled = append(disabled, widget.Option{
+					Name: r.Name, Note: widget.Place(r.Name) + " (not enabled)",
+					Pick: func() tea.Cmd { return widget.RefuseRegion(m, r.Name) },
+				})
 			}
 			return append(enabled, disabled...), err
 		},
@@ -117,7 +120,8 @@ func (m *Model) pickProfile() tea.Cmd {
 	}
 	core := m.session.Engine
 	return widget.Pick(m, widget.Choices{
-		Title: "Profile", Current: m.resolved.Value.Profile, Advice: "Profiles come from ~/.aws/config; aws configure adds one.",
+		Title: "Profile", Current: m.resolved.Value.Profile,
+		Advice: "Profiles come from ~/.aws/config; aws configure adds one.",
 		Load: func() (options []widget.Option, _ error) {
 			for _, name := range core.Profiles() {
 				options = append(options, widget.Option{Name: name, Pick: func() tea.Cmd {

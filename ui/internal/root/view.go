@@ -7,7 +7,6 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/keymap"
-	"github.com/zonedeck/zonedeck/ui/internal/envs"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
@@ -40,16 +39,19 @@ func (m *Model) frame() paint.Block {
 func (m *Model) header() paint.Line {
 	var count, cost paint.Line
 	if n := len(m.fleet.Names()); n > 0 {
-		if count = paint.Muted.Textf(" (%d)", n); m.fleet.Troubled() > 0 {
+		count = paint.Muted.Textf(" (%d)", n)
+		if m.fleet.Troubled() > 0 {
 			count = paint.Join(count, (paint.Warn|paint.Bold).Textf(" !%d", m.fleet.Troubled()))
 		}
-		if dollars, complete := m.fleet.PerHour(); dollars > 0 {
-			cost = paint.Muted.Textf(" %s/h", envs.Total(dollars, complete))
+		if perHour, _ := m.fleet.Cost(); perHour.Dollars > 0 {
+			cost = paint.Muted.Textf(" %s/h", perHour)
 		}
 	}
 	brand, whereabouts := (paint.Accent | paint.Bold).Text(" zonedeck "), m.whereabouts()
 	tabs := func(matrix, environments string) paint.Line {
-		return paint.Join(m.tab(keymap.ShowMatrix, m.matrix, matrix, nil), m.tab(keymap.ShowEnvironments, m.envs, environments, count))
+		return paint.Join(
+			m.tab(keymap.ShowMatrix, m.matrix, matrix, nil),
+			m.tab(keymap.ShowEnvironments, m.envs, environments, count))
 	}
 	long, short := tabs("Matrix", "Environments"), tabs("Matrix", "Envs")
 	for _, left := range []paint.Line{
@@ -81,16 +83,18 @@ func (m *Model) whereabouts() paint.Line {
 		region = paint.Warn.Text("no region")
 	}
 	if m.session.Demo {
-		return paint.Join((paint.Warn | paint.Inverse | paint.Bold).Text(" DEMO "), paint.Space(1), paint.Dotted(account, region), paint.Space(1))
+		badge := (paint.Warn | paint.Inverse | paint.Bold).Text(" DEMO ")
+		return paint.Join(badge, paint.Space(1), paint.Dotted(account, region), paint.Space(1))
 	}
-	profile := paint.Plain.Text(cmp.Or(m.session.Target.Profile, m.resolved.Value.Profile, "default")).Clip(longestProfile)
+	name := cmp.Or(m.session.Target.Profile, m.resolved.Value.Profile, "default")
+	profile := paint.Plain.Text(name).Clip(longestProfile)
 	return paint.Join(paint.Dotted(profile, account, region), paint.Space(1))
 }
 
 // footer is the notice, if there is one, or else as many hints as fit whole.
 func (m *Model) footer() paint.Block {
 	if n, width := m.notice, m.width-2; n != nil {
-		return paint.Hang(paint.Space(1), widget.Marked(n.tone, n.sign, n.text, width).Clip(width, m.height/3))
+		return paint.Hang(paint.Space(1), widget.Marked(n.tone, n.sign, m.words(n), width).Clip(width, m.height/3))
 	}
 	var help, line paint.Line
 	if m.dialog == nil && m.typist() == nil {
@@ -110,7 +114,8 @@ func (m *Model) hint(h screen.Hint) paint.Line {
 	tone := paint.Accent
 	if h.Action != "" {
 		b := m.keys.Binding(h.Action)
-		if h.Key, h.Label = b.Keys[0], cmp.Or(h.Label, b.Hint); b.Dangerous {
+		h.Key, h.Label = b.Keys[0], cmp.Or(h.Label, b.Hint)
+		if b.Dangerous {
 			tone = paint.Bad
 		}
 	}

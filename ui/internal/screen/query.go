@@ -33,7 +33,8 @@ func (q *Query[T]) Ask(work func() (T, error), then func() tea.Cmd) tea.Cmd {
 		if serial != q.serial {
 			return nil
 		}
-		if q.Loading, q.Err = false, err; err == nil {
+		q.Loading, q.Err = false, err
+		if err == nil {
 			q.Value, q.Known = value, true
 		}
 		if then == nil {

@@ -3,13 +3,12 @@ package screen
 
 import (
 	"context"
-	"errors"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
-	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 )
@@ -36,6 +35,12 @@ type Animated interface{ Busy() bool }
 // Closer is a screen with work to stop when it goes.
 type Closer interface{ Close() }
 
+// Performer is a page whose keys can do what some commands do.
+type Performer interface {
+	// ActionFor returns the action that would, right now, do just what the command does.
+	ActionFor(outcome.Command) (keymap.Action, bool)
+}
+
 // Hint is a key in the footer. An action supplies whichever of Key and Label is empty.
 type Hint struct {
 	Action     keymap.Action
@@ -57,6 +62,10 @@ type Host interface {
 	Session() Session
 	// Key names the key of an action.
 	Key(keymap.Action) string
+	// Voice is an outcome.Voice: the key that does what the command does, if one would now, or else the command.
+	Voice(outcome.Command) string
+	// Explain words an error and its remedies in that voice.
+	Explain(error) string
 
 	// Page is the one on view, under any dialog.
 	Page() Screen
@@ -103,13 +112,8 @@ func (s Session) ProfileFor(account string) string {
 	return s.Target.Profile
 }
 
-// Reword makes the commands that an error advises act on the same world as this session.
-func (s Session) Reword(err error) error {
-	if err == nil || !s.Demo {
-		return err
-	}
-	return &outcome.Error{Code: outcome.Of(err), Err: errors.New(text.ForDemo(true, err.Error()))}
-}
+// Typed words a command for a shell, so that it acts on the same world as this session.
+func (s Session) Typed(c outcome.Command) string { return report.Typed(s.Demo)(c) }
 
 // Command begins a command line that acts on the same world as this session.
 func (s Session) Command() []string {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
 )
 
 // Frame is how often an animation moves.
@@ -43,8 +44,8 @@ func Marked(tone paint.Style, sign, message string, width int) paint.Block {
 }
 
 // Problem shows an error: its first line stands out, and the advice that follows is plain.
-func Problem(err error, width int) paint.Block {
-	cause, advice, advised := strings.Cut(err.Error(), "\n")
+func Problem(host screen.Host, err error, width int) paint.Block {
+	cause, advice, advised := strings.Cut(host.Explain(err), "\n")
 	block := Marked(paint.Bad, "✗", cause, width)
 	if advised {
 		block = append(block, paint.Hang(paint.Space(2), paint.Plain.Wrap(advice, width-2))...)

@@ -9,6 +9,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -30,8 +31,10 @@ func Save(host screen.Host, env spec.Environment) tea.Cmd {
 	if err != nil {
 		return host.Fail(err)
 	}
+	build := host.Session().Typed(outcome.Run(outcome.VerbCreate, "-f", "FILE"))
+	reopen := strings.Join(host.Session().Command(), " ") + " -f FILE"
 	return Prompt(host, Question{
-		Title: "Save as a file", Text: "zonedeck -f FILE opens it again, and zonedeck create -f FILE builds it.",
+		Title: "Save as a file", Text: reopen + " opens it again, and " + build + " builds it.",
 		Label: "File", Proposal: env.Name + ".yaml", Verb: "save",
 		Check: func(path string) error {
 			if path == "" {
@@ -44,7 +47,8 @@ func Save(host screen.Host, env spec.Environment) tea.Cmd {
 }
 
 func save(host screen.Host, path string, data []byte, flag int) tea.Cmd {
-	return screen.Do(func() (string, error) { return path, writeFile(path, data, flag) }, func(path string, err error) tea.Cmd {
+	write := func() (string, error) { return path, writeFile(path, data, flag) }
+	return screen.Do(write, func(path string, err error) tea.Cmd {
 		switch {
 		case errors.Is(err, fs.ErrExist):
 			return Menu(host, "Replace the file?", path+" already exists.",

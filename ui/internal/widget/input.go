@@ -43,7 +43,8 @@ func (in *Input) View(width int) paint.Line {
 		return (paint.Accent | paint.Inverse).Text(in.Value()).Clip(width)
 	}
 	runes, at := []rune(in.Value()+" "), in.editor.Position()
-	upToCursor := paint.Join(paint.Plain.Text(string(runes[:at])), (paint.Accent | paint.Inverse).Text(string(runes[at])))
+	cursor := (paint.Accent | paint.Inverse).Text(string(runes[at]))
+	upToCursor := paint.Join(paint.Plain.Text(string(runes[:at])), cursor)
 	hidden := max(upToCursor.Width()-width, 0)
 	return paint.Join(upToCursor, paint.Plain.Text(string(runes[at+1:]))).Slice(hidden, hidden+width)
 }

@@ -60,7 +60,9 @@ func (m *menu) Act(a keymap.Action) tea.Cmd {
 }
 
 func (m *menu) Hints() []screen.Hint {
-	return []screen.Hint{{Action: keymap.Confirm, Label: "choose"}, {Key: "↑↓", Label: "move"}, {Action: keymap.Back, Label: "cancel"}}
+	return []screen.Hint{
+		{Action: keymap.Confirm, Label: "choose"}, {Key: "↑↓", Label: "move"}, {Action: keymap.Back, Label: "cancel"},
+	}
 }
 
 func (m *menu) View(width, height int) paint.Block {

@@ -54,7 +54,7 @@ func (p *pager) View(width, height int) paint.Block {
 	case p.document.Loading:
 		body = paint.Block{Working("Asking AWS…")}
 	case p.document.Err != nil:
-		body = Problem(p.document.Err, inner)
+		body = Problem(p.host, p.document.Err, inner)
 	default:
 		body = p.document.Value(inner)
 	}

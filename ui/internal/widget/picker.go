@@ -48,7 +48,9 @@ func (p *picker) narrow() {
 		return !strings.Contains(strings.ToLower(o.Name+" "+o.Note), strings.ToLower(typed))
 	})
 	// The cursor goes to a match at the start of a word: east-1 means us-east-1, not ap-northeast-1.
-	best := slices.IndexFunc(matches, func(o Option) bool { return strings.Contains(strings.ToLower("-"+o.Name), strings.ToLower("-"+typed)) })
+	best := slices.IndexFunc(matches, func(o Option) bool {
+		return strings.Contains(strings.ToLower("-"+o.Name), strings.ToLower("-"+typed))
+	})
 	if len(matches) == 0 && p.Typed != nil {
 		if o, ok := p.Typed(typed); ok {
 			matches = append(matches, o)
@@ -80,7 +82,8 @@ func (p *picker) Act(a keymap.Action) tea.Cmd {
 }
 
 func (p *picker) Hints() []screen.Hint {
-	return append(TypingHints("choose"), screen.Hint{Key: "↑↓", Label: "move"}, screen.Hint{Key: "a-z", Label: "narrow"})
+	return append(TypingHints("choose"),
+		screen.Hint{Key: "↑↓", Label: "move"}, screen.Hint{Key: "a-z", Label: "narrow"})
 }
 
 func (p *picker) View(width, height int) paint.Block {
@@ -93,10 +96,11 @@ func (p *picker) View(width, height int) paint.Block {
 	case p.all.Loading:
 		list = paint.Block{Working("Asking…")}
 	case p.all.Err != nil:
-		list = paint.Stack(paint.Plain.Wrap(p.Advice, inner), Problem(p.all.Err, inner)).Clip(inner, rows)
+		list = paint.Stack(paint.Plain.Wrap(p.Advice, inner), Problem(p.host, p.all.Err, inner)).Clip(inner, rows)
 	default:
 		list = paint.Muted.Wrap("Nothing matches. "+p.Advice, inner)
 	}
-	body := paint.Stack(paint.Block{paint.Join(paint.Accent.Text("› "), p.input.View(inner-2)), paint.Rule(nil)}, list.Tall(rows))
+	input := paint.Join(paint.Accent.Text("› "), p.input.View(inner-2))
+	body := paint.Stack(paint.Block{input, paint.Rule(nil)}, list.Tall(rows))
 	return paint.Box{Title: Title(p.Title), FootNote: p.options.Position(), Border: paint.Accent}.Around(body, width)
 }

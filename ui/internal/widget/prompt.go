@@ -51,7 +51,8 @@ func (p *prompt) Act(a keymap.Action) tea.Cmd {
 	}
 	answer := strings.TrimSpace(p.input.Value())
 	if p.Check != nil {
-		if p.problem = p.Check(answer); p.problem != nil {
+		p.problem = p.Check(answer)
+		if p.problem != nil {
 			return nil
 		}
 	}
@@ -66,6 +67,11 @@ func TypingHints(verb string) []screen.Hint {
 	return []screen.Hint{{Key: "enter", Label: verb}, {Key: "esc", Label: "cancel"}}
 }
 
+// FilterHints is TypingHints for a list's filter.
+func FilterHints() []screen.Hint {
+	return []screen.Hint{{Key: "enter", Label: "keep filter"}, {Key: "esc", Label: "clear"}}
+}
+
 func (p *prompt) View(width, height int) paint.Block {
 	width = min(width, DialogWidth)
 	inner, tone := width-paint.Inset, paint.Accent
@@ -75,7 +81,7 @@ func (p *prompt) View(width, height int) paint.Block {
 	label := paint.Muted.Text(p.Label).Clip(inner / 2)
 	field := paint.Block{paint.Join(label, tone.Text(" › "), p.input.View(inner-label.Width()-3))}
 	if p.problem != nil {
-		field = append(field, Problem(p.problem, inner)...)
+		field = append(field, Problem(p.host, p.problem, inner)...)
 	}
 	words := paint.Plain.Wrap(p.Text, inner).Clip(inner, height-len(field)-5)
 	body := paint.Stack(paint.Block{nil}, paint.Paragraphs(words, field), paint.Block{nil})

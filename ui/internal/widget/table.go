@@ -111,6 +111,8 @@ func (t Table[T]) line(cell func(Column[T]) paint.Line) paint.Line {
 // Table draws the list under a header, for the body of a flush box.
 func (l *List[T]) Table(columns []Column[T], width, height int) paint.Block {
 	table := NewTable(columns, l.items, width-3)
-	rows := l.View(width, height-1, func(item T, _ bool) paint.Line { return paint.Join(paint.Space(1), table.Row(item)) })
+	rows := l.View(width, height-1, func(item T, _ bool) paint.Line {
+		return paint.Join(paint.Space(1), table.Row(item))
+	})
 	return paint.Stack(paint.Block{paint.Join(paint.Space(2), table.Header())}, rows)
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
@@ -13,13 +14,14 @@ import (
 
 // Card is what there is to say about one zone.
 type Card struct {
-	Tone    paint.Style
-	Sign    paint.Line
-	Verdict string
-	Types   []string // one for each machine
+	Tone     paint.Style
+	Sign     paint.Line
+	Verdict  string
+	Machines report.Groups
 }
 
-// ZoneCards draws a row of cards, one for each of a plan's standard zones. The caller describes those that the plan may use.
+// ZoneCards draws a row of cards, one for each of a plan's standard zones.
+// The caller describes those that the plan may use.
 func ZoneCards(plan *record.Plan, width int, describe func(zone string) Card) paint.Block {
 	const narrowest = 10
 	zones := slices.Concat(plan.Choice.Allowed, slices.Collect(maps.Keys(plan.Unqualified)))
@@ -47,7 +49,7 @@ func ZoneCards(plan *record.Plan, width int, describe func(zone string) Card) pa
 		}
 		box.Title = paint.Join(card.Sign, (ink | paint.Bold).Text(" "+name))
 		body := ink.Wrap(card.Verdict, inner)
-		for _, machines := range countTypes(card.Types) {
+		for _, machines := range wordGroups(card.Machines) {
 			body = append(body, paint.Muted.Text(machines))
 		}
 		cards[i] = box.Draw(body.Clip(inner, rows), each, rows+2)
@@ -64,21 +66,16 @@ func Standby(plan *record.Plan) Card {
 	return card
 }
 
-// Machines counts types, as in "2 × g5.xlarge, m5.large".
-func Machines(types []string) string { return strings.Join(countTypes(types), ", ") }
+// Machines lays out a count, as in "2 × g5.xlarge, m5.large".
+func Machines(groups report.Groups) string { return strings.Join(wordGroups(groups), ", ") }
 
-func countTypes(types []string) []string {
-	counts := map[string]int{}
-	var names []string
-	for _, name := range types {
-		if counts[name]++; counts[name] == 1 {
-			names = append(names, name)
+func wordGroups(groups report.Groups) []string {
+	words := make([]string, len(groups))
+	for i, group := range groups {
+		words[i] = group.Type
+		if group.Count > 1 {
+			words[i] = Thousands(group.Count) + " × " + group.Type
 		}
 	}
-	for i, name := range names {
-		if counts[name] > 1 {
-			names[i] = Thousands(counts[name]) + " × " + name
-		}
-	}
-	return names
+	return words
 }

@@ -34,7 +34,7 @@ func (p *page) View(width, height int) paint.Block {
 	body := p.regions.Table(p.columns(), width-2, height-2)
 	switch {
 	case p.listing.Err != nil:
-		body = widget.Problem(p.listing.Err, width-paint.Inset).Centred(width-2, height-2)
+		body = widget.Problem(p.host, p.listing.Err, width-paint.Inset).Centred(width-2, height-2)
 	case !p.listing.Known:
 		body = paint.Block{widget.Working("Listing the regions…")}.Centred(width-2, height-2)
 	}
@@ -45,7 +45,8 @@ func (p *page) View(width, height int) paint.Block {
 	}
 	if pane > 0 {
 		title := paint.Dotted(widget.Title(r.Name), paint.Muted.Text(widget.Place(r.Name)))
-		page = paint.Beside(page, paint.Box{Title: title}.Draw(paint.Stack(paint.Block{nil}, p.detail(r, pane-paint.Inset)), pane, height))
+		detail := paint.Stack(paint.Block{nil}, p.detail(r, pane-paint.Inset))
+		page = paint.Beside(page, paint.Box{Title: title}.Draw(detail, pane, height))
 	}
 	return append(page, paint.Join(paint.Space(1), p.note(r)))
 }
@@ -72,7 +73,8 @@ func (p *page) tally() paint.Line {
 	case answered < enabled:
 		return paint.Join(paint.Muted.Textf("%d of %d answered ", answered, enabled), widget.Spinner())
 	case unknown > 0:
-		return paint.Dotted(paint.Muted.Textf("fits in %d", fitting), paint.Warn.Textf("%d of %d unknown", unknown, enabled))
+		return paint.Dotted(
+			paint.Muted.Textf("fits in %d", fitting), paint.Warn.Textf("%d of %d unknown", unknown, enabled))
 	}
 	return paint.Muted.Textf("fits in %d of %d regions", fitting, enabled)
 }
@@ -81,7 +83,10 @@ func (p *page) legend() paint.Line {
 	if len(p.demands) == 1 {
 		return paint.Join(fitsMark, paint.Muted.Text(" offered  "), noneMark, paint.Muted.Text(" not offered"))
 	}
-	return paint.Join(fitsMark, paint.Muted.Text(" offers them all  "), someMark, paint.Muted.Text(" some  "), noneMark, paint.Muted.Text(" none"))
+	return paint.Join(
+		fitsMark, paint.Muted.Text(" offers them all  "),
+		someMark, paint.Muted.Text(" some  "),
+		noneMark, paint.Muted.Text(" none"))
 }
 
 func (p *page) columns() []widget.Column[*region] {
@@ -99,7 +104,8 @@ func (p *page) columns() []widget.Column[*region] {
 		{Title: "PLACE", Spare: 1, Cell: func(r *region) paint.Line { return paint.Muted.Text(widget.Place(r.Name)) }},
 	}
 	for _, letter := range p.letters() {
-		columns = append(columns, widget.Column[*region]{Title: letter, Cell: func(r *region) paint.Line { return p.cell(r, r.Name+letter) }})
+		cell := func(r *region) paint.Line { return p.cell(r, r.Name+letter) }
+		columns = append(columns, widget.Column[*region]{Title: letter, Cell: cell})
 	}
 	return append(columns, widget.Column[*region]{Title: "FITS IN", Least: 22, Shrink: 14, Cell: p.verdict})
 }
@@ -162,7 +168,7 @@ func (p *page) note(r *region) paint.Line {
 	case !r.Enabled:
 		return paint.Muted.Text(r.Name + " is not enabled for this account.")
 	case r.matrix.Err != nil:
-		return paint.Warn.Textf("? %v", r.matrix.Err)
+		return paint.Warn.Text("? " + p.host.Explain(r.matrix.Err))
 	case !r.matrix.Known:
 		return nil
 	case len(fitting) > 0:
@@ -170,13 +176,14 @@ func (p *page) note(r *region) paint.Line {
 	case len(lacking) > 0:
 		return paint.Muted.Textf("%s does not offer %s.", r.Name, text.Or(lacking))
 	}
-	return paint.Join(someMark, paint.Plain.Textf(" No one zone of %s has them all; the cover strategy spans zones.", r.Name))
+	return paint.Join(someMark,
+		paint.Plain.Textf(" No one zone of %s has them all; the cover strategy spans zones.", r.Name))
 }
 
 // detail is the region's own small matrix.
 func (p *page) detail(r *region, width int) paint.Block {
 	if r.matrix.Err != nil {
-		return widget.Problem(r.matrix.Err, width)
+		return widget.Problem(p.host, r.matrix.Err, width)
 	}
 	const nameWidth = 14
 	zones := r.zones()
@@ -191,7 +198,9 @@ func (p *page) detail(r *region, width int) paint.Block {
 		}
 		return line
 	}
-	block := paint.Block{row(paint.Muted.Text("TYPE"), func(z placement.Zone) paint.Line { return (paint.Plain | paint.Bold).Text(text.ShortZone(z.Name)) })}
+	block := paint.Block{row(paint.Muted.Text("TYPE"), func(z placement.Zone) paint.Line {
+		return (paint.Plain | paint.Bold).Text(text.ShortZone(z.Name))
+	})}
 	for _, name := range draft.TypesOf(p.demands) {
 		block = append(block, row(paint.Plain.Text(name), func(z placement.Zone) paint.Line {
 			if r.matrix.Value.Offered(name, z.Name) {

@@ -64,12 +64,14 @@ func Open(host screen.Host, demands []placement.Demand) tea.Cmd {
 // load asks each region by itself, so that a slow or refused one holds up no other.
 func (p *page) load() tea.Cmd {
 	s, types := p.host.Session(), draft.TypesOf(p.demands)
-	return p.listing.Ask(func() ([]cloud.Region, error) { return s.Engine.Regions(s.Context, s.Target) }, func() tea.Cmd {
+	list := func() ([]cloud.Region, error) { return s.Engine.Regions(s.Context, s.Target) }
+	return p.listing.Ask(list, func() tea.Cmd {
 		var regions []*region
 		var lookups []tea.Cmd
 		for _, listed := range p.listing.Value {
 			r := &region{Region: listed}
-			if regions = append(regions, r); r.Enabled {
+			regions = append(regions, r)
+			if r.Enabled {
 				lookups = append(lookups, r.matrix.Ask(func() (placement.Matrix, error) {
 					return s.Engine.RegionMatrix(s.Context, s.Target.Profile, listed, types, false)
 				}, p.answered))
@@ -133,11 +135,12 @@ func (p *page) Act(a keymap.Action) tea.Cmd {
 	case !found:
 		return p.host.Warn("There is no region to go to yet.")
 	case !r.Enabled:
-		return p.host.Warn("%s is not enabled for this account. Opt in to it in the AWS console first.", r.Name)
+		return widget.RefuseRegion(p.host, r.Name)
 	}
 	return p.host.GoTo(r.Name)
 }
 
 func (p *page) Hints() []screen.Hint {
-	return append([]screen.Hint{{Action: keymap.Confirm, Label: "go there"}}, screen.Hints(keymap.Back, keymap.Refresh, keymap.Quit)...)
+	general := screen.Hints(keymap.Back, keymap.Refresh, keymap.Quit)
+	return append([]screen.Hint{{Action: keymap.Confirm, Label: "go there"}}, general...)
 }

@@ -1,0 +1,57 @@
+package envs
+
+import (
+	"slices"
+
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+)
+
+func (c controls) pageHints(name string) []screen.Hint {
+	if e := c.fleet.Find(name); e != nil {
+		return slices.Concat(screen.Hints(keymap.Back), hintsFor(e), screen.Hints(keymap.Quit))
+	}
+	return screen.Hints(keymap.Back, keymap.Quit)
+}
+
+// hintsFor lists the keys that suit an environment's status.
+func hintsFor(e *fleet.Entry) []screen.Hint {
+	switch {
+	case cancellable(e):
+		return []screen.Hint{{Action: keymap.Delete, Label: "roll back"}}
+	case e.Busy() || e.Gone():
+		return nil
+	}
+	switch e.Status {
+	case record.Ready:
+		return screen.Hints(
+			keymap.SSH, keymap.Delete, keymap.Extend, keymap.Stop, keymap.Copy, keymap.Console, keymap.AllowMe)
+	case record.Stopped:
+		return nextHints(e, keymap.Delete, keymap.Extend)
+	case record.Expired:
+		return nextHints(e, keymap.Extend)
+	case record.Degraded:
+		return nextHints(e, keymap.SSH, keymap.Delete, keymap.Console)
+	}
+	if e.Goal == record.Down { // resume finishes the delete, and does not ask for the name again
+		return screen.Hints(keymap.Resume, keymap.Delete, keymap.Forget)
+	}
+	return nextHints(e, keymap.Delete, keymap.Forget)
+}
+
+// nextHints puts the likeliest next action before some others.
+func nextHints(e *fleet.Entry, others ...keymap.Action) []screen.Hint {
+	next := report.Next(e.Snapshot)
+	if len(next) == 0 {
+		return screen.Hints(others...)
+	}
+	first := screen.Hint{Action: actions[next[0].Verb]}
+	if first.Action == keymap.Resume && e.Status == record.Degraded {
+		first.Label = "repair"
+	}
+	others = slices.DeleteFunc(others, func(a keymap.Action) bool { return a == first.Action })
+	return append([]screen.Hint{first}, screen.Hints(others...)...)
+}

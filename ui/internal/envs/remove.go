@@ -1,0 +1,66 @@
+package envs
+
+import (
+	"fmt"
+
+	tea "charm.land/bubbletea/v2"
+
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/fleet"
+	"github.com/zonedeck/zonedeck/ui/internal/screen"
+	"github.com/zonedeck/zonedeck/ui/internal/widget"
+)
+
+// confirm asks for a word to be typed before something that cannot be undone.
+func (c controls) confirm(title, consequence, verb, word string, do func() tea.Cmd) tea.Cmd {
+	return widget.Prompt(c.host, widget.Question{
+		Title: title, Text: consequence, Label: "Type " + word, Verb: verb, Dangerous: true,
+		Check: func(answer string) error {
+			if answer != word {
+				return fmt.Errorf("type %s exactly, or press esc", word)
+			}
+			return nil
+		},
+		Answer: func(string) tea.Cmd { return do() },
+	})
+}
+
+func (c controls) delete(e *fleet.Entry) tea.Cmd {
+	consequence := fmt.Sprintf("This destroys its machines (%s), their disks and its network, in %s of account %s. "+
+		"It cannot be undone.", machines(&e.Record), e.Region, e.Account)
+	return c.confirm("Delete "+e.Name+"?", consequence, "delete", e.Name, func() tea.Cmd {
+		return c.watch(fleet.Deleting, e.Snapshot, c.core().Delete)
+	})
+}
+
+func (c controls) rollBack(e *fleet.Entry) tea.Cmd {
+	const consequence = "This stops the create, and removes all that it has made."
+	return c.confirm("Roll back "+e.Name+"?", consequence, "roll back", e.Name, func() tea.Cmd {
+		if !e.Op.Running() {
+			key := c.host.Key(keymap.Delete)
+			return c.host.Warn("The create of %s has ended meanwhile. %s deletes it.", e.Name, key)
+		}
+		e.Op.Cancel()
+		return c.host.Say("Rolling back %s.", e.Name)
+	})
+}
+
+func (c controls) forget(e *fleet.Entry) tea.Cmd {
+	core := c.core()
+	consequence := fmt.Sprintf("This drops the record and deletes nothing. In %s, these may go on billing:\n%s",
+		e.Region, e.Remaining())
+	return c.confirm("Forget "+e.Name+"?", consequence, "forget", e.Name, func() tea.Cmd {
+		return screen.Do(func() (string, error) {
+			if err := checkSame(core, e.Snapshot); err != nil {
+				return e.Name, err
+			}
+			return e.Name, core.Forget(e.Name)
+		}, func(name string, err error) tea.Cmd {
+			if err != nil {
+				return c.host.Fail(err)
+			}
+			key := c.host.Key(keymap.Discover)
+			return tea.Batch(c.fleet.Reload(), c.host.Say("Forgot %s. %s finds it again.", name, key))
+		})
+	})
+}

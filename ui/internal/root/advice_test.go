@@ -1,0 +1,120 @@
+package root_test
+
+import (
+	"io"
+	"net/url"
+	"os"
+	"path/filepath"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/keymap"
+	"github.com/zonedeck/zonedeck/ui/internal/root"
+)
+
+const trio = "{name: lab, ttl: 1h, pools: [{name: cpu, count: 3, instanceTypes: [m5.large]}]}"
+
+// byHand does what someone might in the AWS console.
+func (d *driver) byHand(action, parameter, id string) {
+	d.Helper()
+	if _, err := d.sim.Do("us-west-2", action, url.Values{parameter: {id}}); err != nil {
+		d.Fatal(err)
+	}
+}
+
+func TestStoppedMachinesAreOfferedAStartAndNoRepair(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		made := d.build(d.core, trio)
+		d.byHand("StopInstances", "InstanceId.1", made.Nodes[1].ID)
+		d.open()
+		d.press("2")
+		d.shows("degraded", "b start")
+		d.lacks("repair")
+		d.press("u")
+		d.shows("Resuming would not help lab (stopped: cpu-2). Next: b (start).")
+		d.press("b")
+		d.shows("lab is ready")
+	})
+}
+
+func TestALostNetworkIsOfferedADeleteAndNoRepair(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		made := d.build(d.core, "{name: lab, pools: [{private: true, instanceTypes: [m5.large]}]}")
+		d.byHand("DeleteNatGateway", "NatGatewayId", made.IDs(cloud.NATGateway)[0])
+		d.open()
+		d.press("2")
+		d.pass(3 * time.Minute)
+		d.shows("degraded", "is gone", "enter open  D delete")
+		d.lacks("repair")
+		d.press("u")
+		d.shows("Resuming would not help lab", "(delete).")
+	})
+}
+
+func TestLostMachinesAreNotCounted(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		made := d.build(d.core, trio)
+		d.sim.Reclaim(made.Nodes[0].ID, "Server.InternalError")
+		d.open()
+		d.resize(160, 45)
+		d.press("2")
+		d.shows("degraded", "2 × m5.large")
+		d.press("D")
+		d.shows("its machines (2 × m5.large)")
+		d.press("esc", "u")
+		d.shows("Ready in", "3 × m5.large") // the zone's card has the replacement, and not the one that it replaced
+	})
+}
+
+func TestARemedyIsAKeyOnlyWhereTheKeyDoesIt(t *testing.T) {
+	scenario(t, slowBoot, func(d *driver) {
+		config := filepath.Join(d.TempDir(), "config.yaml")
+		if err := os.WriteFile(config, []byte("keys: {start: B}"), 0o600); err != nil {
+			d.Fatal(err)
+		}
+		keys, err := keymap.Load(config)
+		if err != nil {
+			d.Fatal(err)
+		}
+		d.build(d.core, trio)
+		d.build(d.core, "{name: other, pools: [{instanceTypes: [m5.large]}]}")
+		d.open(inDemo, func(c *root.Config) { c.Keys = keys })
+		d.press("2")
+		for _, step := range []struct {
+			keys []string
+			want string
+		}{
+			{nil, "B (start)"},
+			{[]string{"enter"}, "B (start)"},
+			{[]string{"?"}, "zonedeck --demo start lab"},
+			{[]string{"esc", "esc", "/"}, "zonedeck --demo start lab"},
+			{[]string{"esc", "down"}, "zonedeck --demo start lab"}, // the key would start the other
+			{[]string{"up", "1"}, "zonedeck --demo start lab"},
+		} {
+			d.press(step.keys...)
+			if got := d.model.Voice(outcome.Start("lab")); got != step.want {
+				d.Errorf("after %v: got %q, want %q", step.keys, got, step.want)
+			}
+		}
+		d.model.Fail(outcome.With(io.EOF, "Try %s.", outcome.Start("lab")))
+		d.shows("Try zonedeck --demo start lab.")
+	})
+}
+
+func TestWhatTheDemoLeavesBehindIsMarkedAsItsOwn(t *testing.T) {
+	scenario(t, slowBoot, func(d *driver) {
+		d.open(inDemo, d.file(lab))
+		d.press("c")
+		d.shows("Network")
+		d.press("enter")
+		d.shows("pending")
+		d.press("q", "G", "enter")
+		if err := d.model.Finish(io.Discard); !report.IsFromDemo(err) || outcome.Of(err) != outcome.Remains {
+			d.Fatalf("got %#v", err)
+		}
+	})
+}
