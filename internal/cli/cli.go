@@ -119,7 +119,3 @@ func (p *Program) warn(warnings []string) {
 		p.say("Warning: %s", warning)
 	}
 }
-
-func usage(format string, args ...any) error {
-	return &outcome.Error{Code: outcome.Usage, Err: fmt.Errorf(format, args...)}
-}

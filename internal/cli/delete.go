@@ -37,7 +37,7 @@ func (p *Program) deleteCommand() *cobra.Command {
 		switch {
 		case *yes:
 		case !p.canAsk():
-			return usage("there is no terminal to ask on, so nothing was deleted; add --yes")
+			return outcome.Usagef("there is no terminal to ask on, so nothing was deleted; add --yes")
 		case len(doomed) > 0:
 			if err := p.confirm(c.Context(), "Delete "+text.And(doomed)+", with every disk?"); err != nil {
 				return err

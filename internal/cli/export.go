@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
@@ -35,11 +36,11 @@ func (p *Program) exportCommand() *cobra.Command {
 		var err error
 		switch wanted := spec.Format(strings.ToLower(*name)); {
 		case wanted != "" && !slices.Contains(known, wanted):
-			return usage("there is no format %q; use zonedeck, holodeck, eksctl or ssh-config", *name)
+			return outcome.Usagef("there is no format %q; use zonedeck, holodeck, eksctl or ssh-config", *name)
 		case (path == "") == (len(args) == 0):
-			return usage("export takes either -f FILE or an environment's NAME")
+			return outcome.Usagef("export takes either -f FILE or an environment's NAME")
 		case wanted == sshConfig && path != "":
-			return usage("ssh-config needs a running environment's NAME, not a file")
+			return outcome.Usagef("ssh-config needs a running environment's NAME, not a file")
 		case wanted == sshConfig:
 			config, err := p.engine().SSHConfig(c.Context(), p.target.Profile, args[0])
 			if err != nil {

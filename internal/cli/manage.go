@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -47,7 +48,7 @@ func (p *Program) extendCommand() *cobra.Command {
 	c.RunE = func(c *cobra.Command, args []string) error {
 		more, err := spec.ParseDuration(args[1])
 		if err != nil {
-			return usage("%w", err)
+			return outcome.Usagef("%w", err)
 		}
 		e, err := p.engine().Extend(c.Context(), p.target.Profile, args[0], more)
 		if err != nil {

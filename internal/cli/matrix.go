@@ -39,15 +39,15 @@ with = >= <= > <; arch=arm64; accel=L4 (a model, maker or family); a bare word m
 		q := matrixQuery{sort: placement.SortKey(strings.ToLower(*sort))}
 		q.prices = *prices || q.sort == placement.ByPrice || p.output == tableFormat && !*allRegions
 		if !slices.Contains(placement.SortKeys(), q.sort) {
-			return usage("cannot sort by %q; use name, price, vcpu, mem or accel", *sort)
+			return outcome.Usagef("cannot sort by %q; use name, price, vcpu, mem or accel", *sort)
 		}
 		q.filter, err = placement.ParseFilter(strings.Join(*where, " "))
 		if err != nil {
-			return usage("%w", err)
+			return outcome.Usagef("%w", err)
 		}
 		for _, pattern := range strings.Fields(strings.ReplaceAll(strings.ToLower(strings.Join(args, " ")), ",", " ")) {
 			if err := placement.CheckPattern(pattern); err != nil {
-				return usage("%w; a filter goes in --where", err)
+				return outcome.Usagef("%w; a filter goes in --where", err)
 			}
 			if !slices.Contains(q.patterns, pattern) {
 				q.patterns = append(q.patterns, pattern)

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/ui"
 )
@@ -82,7 +83,7 @@ func (p *Program) openUI(ctx context.Context, path string) (err error) {
 		}
 	}
 	if !isTerminal(p.stdout) {
-		return usage("the UI needs a terminal; for scripts, see the commands in zonedeck --help")
+		return outcome.Usagef("the UI needs a terminal; for scripts, see the commands in zonedeck --help")
 	}
 	return ui.Run(ctx, options)
 }

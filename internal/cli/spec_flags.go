@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
@@ -57,7 +58,7 @@ func refuseEmpty(c *cobra.Command, names ...string) error {
 	for _, name := range names {
 		value := strings.TrimSpace(flags.Lookup(name).Value.String())
 		if flags.Changed(name) && (value == "" || value == "[]") {
-			return usage("--%s is empty; give it a value, or leave it out", name)
+			return outcome.Usagef("--%s is empty; give it a value, or leave it out", name)
 		}
 	}
 	return nil

@@ -67,7 +67,3 @@ func (p *Program) noteUnshown(err error) {
 		p.say("Warning: the work is done, but its result could not be written: %s", p.explain(err))
 	}
 }
-
-func expiresIn(e engine.Snapshot) string { return report.ExpiresIn(&e.Record, time.Now()) }
-
-func resources(e engine.Snapshot) []report.Resource { return report.Resources(e) }

@@ -5,13 +5,14 @@ package fleet
 import (
 	"cmp"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 )
 
@@ -44,12 +45,15 @@ type Fleet struct {
 
 // New returns a fleet that is empty until it is reloaded. Its first comparison with AWS waits for Refresh.
 func New(host screen.Host) *Fleet {
-	return &Fleet{host: host, ops: map[string]*Operation{}, drift: drift{checked: time.Now(), failures: map[string]error{}}}
+	first := drift{checked: time.Now(), failures: map[string]error{}}
+	return &Fleet{host: host, ops: map[string]*Operation{}, drift: first}
 }
 
 // Entries lists the environments by name. A create that failed stays until it is dismissed.
 func (f *Fleet) Entries() []*Entry {
-	return slices.DeleteFunc(slices.Clone(f.entries), func(e *Entry) bool { return e.Gone() && (e.Op.Err == nil || !e.Op.Verb.RollsBack()) })
+	return slices.DeleteFunc(slices.Clone(f.entries), func(e *Entry) bool {
+		return e.Gone() && (e.Op.Err == nil || !e.Op.Verb.RollsBack())
+	})
 }
 
 // Find returns an environment, even one that this process has just deleted, or nil.
@@ -72,9 +76,8 @@ func (f *Fleet) Names() (names []string) {
 
 // Troubled counts the environments that need someone to act, and may be billing meanwhile.
 func (f *Fleet) Troubled() (n int) {
-	troubles := []record.Status{record.Interrupted, record.Failed, record.Degraded, record.Expired}
 	for _, e := range f.entries {
-		if !e.Gone() && !e.Busy() && slices.Contains(troubles, e.Status) {
+		if !e.Gone() && !e.Busy() && report.NeedsAttention(e.Status) {
 			n++
 		}
 	}
@@ -181,32 +184,22 @@ func (f *Fleet) merge() {
 	for _, e := range byName {
 		if e.Gone() && e.Op.Err != nil {
 			e.Status = record.Failed
-			e.Reason, _, _ = strings.Cut(e.Op.Err.Error(), "\n")
+			e.Reason = outcome.Headline(e.Op.Err)
 		}
 		f.entries = append(f.entries, e)
 	}
 	slices.SortFunc(f.entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
 }
 
-// PerHour sums what the environments cost. complete is false if it leaves out one whose price is unknown.
-func (f *Fleet) PerHour() (dollars float64, complete bool) {
-	return f.sum((*record.Record).PerHour)
-}
-
-// SoFar is PerHour for what they have cost until now.
-func (f *Fleet) SoFar() (dollars float64, complete bool) { return f.sum((*record.Record).SoFar) }
-
-func (f *Fleet) sum(cost func(*record.Record, time.Time) *float64) (dollars float64, complete bool) {
-	complete, now := true, time.Now()
+// Cost sums what the environments cost an hour, and what they have cost until now.
+func (f *Fleet) Cost() (perHour, soFar report.Total) {
+	now := time.Now()
 	for _, e := range f.entries {
-		if e.ID == "" || e.Gone() {
-			continue
-		}
-		if amount := cost(&e.Record, now); amount != nil {
-			dollars += *amount
-		} else {
-			complete = false
+		if e.ID != "" && !e.Gone() {
+			cost := report.CostOf(&e.Record, now)
+			perHour.Add(cost.PerHour)
+			soFar.Add(cost.SoFar)
 		}
 	}
-	return dollars, complete
+	return perHour, soFar
 }

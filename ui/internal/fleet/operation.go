@@ -107,9 +107,9 @@ func (op *Operation) leftBehind() error {
 	err := outcome.Errorf(outcome.Remains, "%s was interrupted while %s, and may be billing", op.name, op.Verb)
 	switch latest := op.latest.Load(); {
 	case op.Verb.RollsBack():
-		return outcome.With(err, engine.ResumeOrDelete(op.name))
+		return fmt.Errorf("%w\n%s", err, engine.ResumeOrDelete(op.name))
 	case op.Verb.Stepwise() && latest != nil:
-		return outcome.With(err, "Finish it with: "+latest.FinishCommand())
+		return fmt.Errorf("%w\nFinish it with: %s", err, latest.FinishCommand())
 	}
 	return outcome.With(err, "See where it stands with: %s", outcome.Describe(op.name))
 }
