@@ -16,5 +16,7 @@ type File struct {
 	Format      Format
 	Path        string   // as given: "-" for standard input, empty for flags alone
 	Warnings    []string // what the file asks for that is not applied
-	Source      []byte   // as it was read, so that an export can change the zones alone
+	// Withheld says that the file asks for more, which only --provision would do.
+	Withheld bool
+	Source   []byte // as it was read, so that an export can change the zones alone
 }

@@ -21,6 +21,8 @@ const maxEntries = 1000
 type Decoder struct {
 	fault.Log
 	Unknown []UnknownKey
+	// ShortForms lets a single value stand for a pointer to one of these structs.
+	ShortForms map[reflect.Type]ShortForm
 
 	doc   *Document
 	lines map[fault.Path]int // of every value that is set
@@ -63,6 +65,10 @@ func (d *Decoder) value(n *yaml.Node, at fault.Path, into reflect.Value) {
 	}
 	switch into.Kind() {
 	case reflect.Pointer:
+		if keyFor := d.ShortForms[into.Type().Elem()]; keyFor != nil && n.Kind == yaml.ScalarNode {
+			d.shortForm(n, at, into, keyFor)
+			return
+		}
 		into.Set(reflect.New(into.Type().Elem()))
 		d.value(n, at, into.Elem())
 	case reflect.Struct:

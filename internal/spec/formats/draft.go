@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"errors"
+	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -14,11 +15,24 @@ import (
 type draft struct {
 	spec.Environment
 	yamldoc.Decoder
-	doc      *yamldoc.Document
-	dialect  dialect
-	origins  origins
-	skipped  []fault.Path // values that were decoded, but are not applied
-	warnings []string
+	doc       *yamldoc.Document
+	dialect   dialect
+	provision bool // to apply what another tool's file asks beyond machines
+	origins   origins
+	skipped   []fault.Path // values that were decoded, but are not applied
+	withheld  []fault.Path // values that only --provision applies
+	warnings  []string
+}
+
+func (d *draft) file(e spec.Environment, path string, data []byte) *spec.File {
+	return &spec.File{
+		Environment: e,
+		Format:      d.dialect.format,
+		Path:        path,
+		Warnings:    d.warnings,
+		Withheld:    len(d.withheld) > 0,
+		Source:      slices.Clone(data),
+	}
 }
 
 func (d *draft) finish(file string, o Overrides) (spec.Environment, *fault.Error) {

@@ -105,7 +105,6 @@ func readEksctl(d *draft) {
 	if len(d.Pools) == 0 {
 		d.Fail("", "there are no node groups, so nothing to launch", "add one under managedNodeGroups or nodeGroups")
 	}
-	d.warnUnapplied()
 }
 
 func (d *draft) eksctlNAT(gateway string) spec.NAT {

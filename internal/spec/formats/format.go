@@ -12,6 +12,8 @@ import (
 type dialect struct {
 	format     spec.Format
 	apiVersion string
+	// software lists the keys that say what to install.
+	software []fault.Path
 	// read fills in the draft from the file.
 	read func(*draft)
 	// zones says what to set in the file to hold it to the choice.
@@ -24,9 +26,18 @@ type dialect struct {
 }
 
 var dialects = []dialect{
-	{spec.Zonedeck, spec.APIVersion, readNative, nativeZones, writeNative, nil},
-	{spec.Holodeck, holodeckAPIVersion, readHolodeck, holodeckZones, writeHolodeck, holodeckObjections},
-	{spec.Eksctl, eksctlAPIVersion, readEksctl, eksctlZones, writeEksctl, eksctlObjections},
+	{
+		format: spec.Zonedeck, apiVersion: spec.APIVersion, software: []fault.Path{"software"},
+		read: readNative, zones: nativeZones, write: writeNative,
+	},
+	{
+		format: spec.Holodeck, apiVersion: holodeckAPIVersion, software: holodeckParts,
+		read: readHolodeck, zones: holodeckZones, write: writeHolodeck, objections: holodeckObjections,
+	},
+	{
+		format: spec.Eksctl, apiVersion: eksctlAPIVersion,
+		read: readEksctl, zones: eksctlZones, write: writeEksctl, objections: eksctlObjections,
+	},
 }
 
 func dialectOf(f spec.Format) (dialect, *fault.Error) {

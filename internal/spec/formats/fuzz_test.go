@@ -15,11 +15,11 @@ import (
 // environment that survives a second check, a record and every format.
 func FuzzParse(f *testing.F) {
 	const awkwardScript = onePool + "    userData: \" a\\n\\tb\"\n"
-	for _, seed := range []string{everyField, holodeckInstance, eksctlCluster, awkwardScript} {
+	for _, seed := range []string{everyField, holodeckInstance, holodeckWithSoftware, eksctlCluster, awkwardScript} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		file, err := formats.Parse("lab.yaml", data, formats.Overrides{})
+		file, err := formats.Parse("lab.yaml", data, provision)
 		if err != nil {
 			refused(t, err, "lab.yaml")
 			return

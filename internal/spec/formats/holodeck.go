@@ -26,62 +26,6 @@ const (
 	workerPool       = "workers"
 )
 
-// holodeckFile is the part of Holodeck's schema that is applied.
-type holodeckFile struct {
-	APIVersion string `json:"apiVersion"`
-	Kind       string `json:"kind"`
-	Metadata   struct {
-		Name        string `json:"name"`
-		Description string `json:"description,omitempty" spec:"verbatim"`
-	} `json:"metadata"`
-	Spec struct {
-		Provider string            `json:"provider"`
-		Auth     holodeckAuth      `json:"auth,omitzero"`
-		Instance *holodeckInstance `json:"instance,omitempty"`
-		Cluster  *holodeckCluster  `json:"cluster,omitempty"`
-	} `json:"spec"`
-}
-
-type holodeckAuth struct {
-	KeyName string `json:"keyName,omitempty"`
-	// Only ssh needs the file, and in CI its path is often a placeholder.
-	PrivateKey string `json:"privateKey,omitempty" spec:"verbatim"`
-	Username   string `json:"username,omitempty"`
-}
-
-type holodeckInstance struct {
-	Type string `json:"type"`
-	holodeckLocation
-	holodeckDisk
-	IngressIPRanges []string `json:"ingressIpRanges,omitempty"`
-}
-
-type holodeckCluster struct {
-	holodeckLocation
-	ControlPlane holodeckNodes  `json:"controlPlane"`
-	Workers      *holodeckNodes `json:"workers,omitempty"`
-}
-
-type holodeckNodes struct {
-	Count        *int   `json:"count"`
-	InstanceType string `json:"instanceType"`
-	holodeckDisk
-}
-
-type holodeckLocation struct {
-	Region           string `json:"region,omitempty"`
-	AvailabilityZone string `json:"availabilityZone,omitempty"`
-}
-
-type holodeckDisk struct {
-	OS    spec.OS `json:"os,omitempty"`
-	Image struct {
-		Architecture spec.Architecture `json:"architecture,omitempty"`
-		ImageID      string            `json:"imageId,omitempty"`
-	} `json:"image,omitzero"`
-	RootVolumeSizeGB int `json:"rootVolumeSizeGB,omitempty"`
-}
-
 func readHolodeck(d *draft) {
 	var file holodeckFile
 	d.Decode(d.doc, &file)
@@ -104,7 +48,7 @@ func readHolodeck(d *draft) {
 	default:
 		d.Fail("spec", "there is nothing to launch", "add spec.instance or spec.cluster")
 	}
-	d.warnUnapplied()
+	d.holodeckSoftware(file.Spec.holodeckSoftware, file.Spec.Cluster)
 }
 
 func (d *draft) holodeckAuth(auth holodeckAuth) {
@@ -134,7 +78,8 @@ func (d *draft) holodeckCluster(cluster *holodeckCluster) {
 	const at fault.Path = "spec.cluster"
 	d.holodeckLocation(at, cluster.holodeckLocation)
 	d.Network.PrivateSubnets = true
-	d.holodeckNodes(at.Key("controlPlane"), cluster.ControlPlane, controlPlanePool, holodeckControlPlaneType)
+	d.holodeckNodes(at.Key("controlPlane"), cluster.ControlPlane.holodeckNodes, controlPlanePool,
+		holodeckControlPlaneType)
 	if cluster.Workers != nil {
 		d.holodeckNodes(at.Key("workers"), *cluster.Workers, workerPool, holodeckWorkerType)
 	}

@@ -46,7 +46,7 @@ func TestHolodeckInstance(t *testing.T) {
 	}, f.Environment)
 	equal(t, []string{
 		"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that",
-		"not applied: spec.kubernetes",
+		"not applied without --provision: spec.kubernetes",
 		"not applied to pool main: image.ownerId",
 	}, f.Warnings)
 }
@@ -69,7 +69,6 @@ func TestHolodeckCluster(t *testing.T) {
 	}, f.Environment.Pools)
 	equal(t, []string{
 		"not applied: spec.cluster.highAvailability (load balancer), spec.instance (spec.cluster replaces it)",
-		"not applied to pool control-plane: dedicated",
 	}, f.Warnings)
 }
 

@@ -42,6 +42,12 @@ func writeHolodeck(e *spec.Environment) (document any, warnings []string, err *f
 			e.Pools[i].OS = cmp.Or(p.OS, spec.DefaultOS)
 		}
 	}
+	if k := e.Software.Kubernetes; k != nil && k.Provider == spec.EKS {
+		return nil, nil, fault.New("Holodeck builds no EKS cluster", useOwnFormat)
+	}
+	if len(e.Pools) == 2 && e.Pools[1].Role == spec.ControlPlane {
+		slices.Reverse(e.Pools)
+	}
 	if first := e.Pools[0]; len(e.Pools) == 1 && first.Count > 1 {
 		warnings = append(warnings,
 			fmt.Sprintf("pool %s becomes one control-plane node and %d workers", first.Name, first.Count-1))
@@ -53,6 +59,11 @@ func writeHolodeck(e *spec.Environment) (document any, warnings []string, err *f
 		return nil, nil, fault.New("Holodeck needs a machine in the first pool, and "+e.Pools[0].Name+" has none",
 			useOwnFormat)
 	}
+	if e.Software.Kubernetes != nil && e.Pools[0].Count > 1 {
+		cause := "Holodeck would make a control plane of every machine in pool " + e.Pools[0].Name
+		return nil, nil, fault.New(cause, useOwnFormat)
+	}
+	restateSoftware(e)
 	if e.SSH.KeyName == "" || e.SSH.PrivateKey == "" {
 		warnings = append(warnings,
 			"Holodeck makes no key: set spec.auth.keyName and spec.auth.privateKey before it reads the file")
@@ -60,21 +71,29 @@ func writeHolodeck(e *spec.Environment) (document any, warnings []string, err *f
 	return holodeckDocument(*e), warnings, nil
 }
 
+func isHolodeckCluster(pools []spec.Pool) bool {
+	return len(pools) > 1 || pools[0].Name == controlPlanePool
+}
+
 func holodeckDocument(e spec.Environment) holodeckFile {
 	file := holodeckFile{APIVersion: holodeckAPIVersion, Kind: holodeckKind}
 	file.Metadata.Name = e.Name
 	file.Spec.Provider = holodeckProvider
 	file.Spec.Auth = holodeckAuth{KeyName: e.SSH.KeyName, PrivateKey: e.SSH.PrivateKey, Username: e.SSH.User}
+	file.Spec.holodeckSoftware = holodeckSoftwareOf(e.Software)
 	location := holodeckLocation{Region: e.Region}
 	if zones := slices.Concat(e.Pools[0].Zones, e.Placement.Zones); len(zones) > 0 {
 		location.AvailabilityZone = zones[0]
 	}
 	first := holodeckNodesOf(e.Pools[0])
-	if len(e.Pools) == 1 && e.Pools[0].Name != controlPlanePool {
+	if !isHolodeckCluster(e.Pools) {
 		file.Spec.Instance = &holodeckInstance{first.InstanceType, location, first.holodeckDisk, e.Network.Ingress}
 		return file
 	}
-	file.Spec.Cluster = &holodeckCluster{holodeckLocation: location, ControlPlane: first}
+	file.Spec.Cluster = &holodeckCluster{holodeckLocation: location, ControlPlane: holodeckLeaders{
+		holodeckNodes: first,
+		Dedicated:     e.Software.Kubernetes != nil && e.Software.Kubernetes.DedicatedControlPlane,
+	}}
 	if len(e.Pools) > 1 {
 		file.Spec.Cluster.Workers = new(holodeckNodesOf(e.Pools[1]))
 	}
@@ -82,7 +101,7 @@ func holodeckDocument(e spec.Environment) holodeckFile {
 }
 
 func holodeckNodesOf(p spec.Pool) holodeckNodes {
-	nodes := holodeckNodes{Count: &p.Count, InstanceType: p.InstanceTypes[0]}
+	nodes := holodeckNodes{Count: &p.Count, InstanceType: p.InstanceTypes[0], Labels: p.Labels}
 	if slices.Contains(holodeckSystems, p.OS) {
 		nodes.OS = p.OS
 	}

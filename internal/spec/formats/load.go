@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
@@ -21,24 +20,32 @@ func Load(path string, stdin io.Reader, o Overrides) (*spec.File, error) {
 	if path == "" {
 		return fromFlags(o)
 	}
-	data, err := readLimited(path, stdin)
+	data, err := readFile(path, stdin)
 	if err != nil {
-		cause := err
-		if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
-			cause = pathErr.Err
-		}
-		return nil, &fault.Error{
-			File:   displayName(path),
-			Cause:  "cannot read it: " + cause.Error(),
-			Advice: "check the path",
-			Err:    err,
-		}
+		return nil, err
 	}
 	return Parse(path, data, o)
 }
 
-// readLimited reads one byte over the limit, which is enough for Parse to refuse.
-func readLimited(path string, r io.Reader) ([]byte, error) {
+func readFile(path string, stdin io.Reader) ([]byte, *fault.Error) {
+	data, err := readLimited(path, stdin, yamldoc.MaxBytes)
+	if err != nil {
+		cause := "cannot read it: " + causeOf(err)
+		return nil, &fault.Error{File: displayName(path), Cause: cause, Advice: "check the path", Err: err}
+	}
+	return data, nil
+}
+
+// causeOf words a failed read without its path.
+func causeOf(err error) string {
+	if pathErr, ok := errors.AsType[*fs.PathError](err); ok {
+		return pathErr.Err.Error()
+	}
+	return err.Error()
+}
+
+// readLimited reads one byte over the limit, which is enough to refuse a file by.
+func readLimited(path string, r io.Reader, limit int64) ([]byte, error) {
 	if path != "-" {
 		file, err := os.Open(path)
 		if err != nil {
@@ -50,7 +57,7 @@ func readLimited(path string, r io.Reader) ([]byte, error) {
 	if r == nil {
 		return nil, fs.ErrClosed
 	}
-	return io.ReadAll(io.LimitReader(r, yamldoc.MaxBytes+1))
+	return io.ReadAll(io.LimitReader(r, limit+1))
 }
 
 func displayName(path string) string {
@@ -75,9 +82,8 @@ func fromFlags(o Overrides) (*spec.File, error) {
 // Parse reads a file of any Format, applies the overrides and checks the result.
 // The path names the file in errors, and the environment if nothing else does.
 func Parse(path string, data []byte, o Overrides) (*spec.File, error) {
-	d, err := read(data)
+	d, err := open(path, data, o.Provision)
 	if err != nil {
-		err.File = displayName(path)
 		return nil, err
 	}
 	d.Name = cmp.Or(d.Name, nameOfFile(path))
@@ -86,17 +92,33 @@ func Parse(path string, data []byte, o Overrides) (*spec.File, error) {
 		return nil, err
 	}
 	e.SSH.PrivateKey = anchored(e.SSH.PrivateKey)
-	return &spec.File{
-		Environment: e, Format: d.dialect.format, Path: path, Warnings: d.warnings, Source: slices.Clone(data),
-	}, nil
+	d.review()
+	return d.file(e, path, data), nil
 }
+
+// open is read, and then reads the files that this one names.
+func open(path string, data []byte, provision bool) (*draft, *fault.Error) {
+	d, err := read(data, provision)
+	if err != nil {
+		err.File = displayName(path)
+		return nil, err
+	}
+	folder := "." // where Holodeck looks, and all there is for a pipe
+	if d.dialect.format == spec.Zonedeck && !isPipe(path) {
+		folder = filepath.Dir(path)
+	}
+	d.inlineScripts(folder)
+	return d, nil
+}
+
+// isPipe reports a path such as /dev/fd/63, which has no name or folder worth taking.
+func isPipe(path string) bool { return path == "-" || strings.HasPrefix(path, "/dev/") }
 
 // nameOfFile returns the base name without its extension, if that is a valid name.
 func nameOfFile(file string) string {
 	base := filepath.Base(file)
 	name := strings.TrimSuffix(base, filepath.Ext(base))
-	// A pipe such as /dev/fd/63 has no extension, and no name worth taking.
-	if spec.CheckName(name) == nil && !strings.HasPrefix(file, "/dev/") {
+	if spec.CheckName(name) == nil && !isPipe(file) {
 		return name
 	}
 	return ""
@@ -113,7 +135,7 @@ func anchored(key string) string {
 	return key
 }
 
-func read(data []byte) (*draft, *fault.Error) {
+func read(data []byte, provision bool) (*draft, *fault.Error) {
 	doc, err := yamldoc.Parse(data)
 	if err != nil {
 		return nil, err
@@ -122,7 +144,7 @@ func read(data []byte) (*draft, *fault.Error) {
 	if err != nil {
 		return nil, err
 	}
-	d := &draft{doc: doc, dialect: dialect, origins: origins{}}
+	d := &draft{doc: doc, dialect: dialect, provision: provision, origins: origins{}}
 	dialect.read(d)
 	return d, nil
 }

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -35,7 +36,7 @@ func Marshal(e spec.Environment, f spec.Format) (data []byte, warnings []string,
 		return data, warnings, nil
 	}
 	// Reading the file back finds every loss, with no list of them to keep up to date.
-	back, err := Parse("", data, Overrides{})
+	back, err := Parse("", data, Overrides{Provision: e.Software.Wanted()})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -52,13 +53,13 @@ func losses(f spec.Format, at fault.Path, want, got reflect.Value) []string {
 			wantField, gotField := want.FieldByIndex(field.Index), got.FieldByIndex(field.Index)
 			found = append(found, losses(f, at.Key(yamldoc.KeyOf(field)), wantField, gotField)...)
 		}
-	case at == "pools" && want.Len() == got.Len():
+	case want.Kind() == reflect.Slice && want.Type().Elem().Kind() == reflect.Struct && want.Len() == got.Len():
 		for i := range want.Len() {
 			found = append(found, losses(f, at.Index(i), want.Index(i), got.Index(i))...)
 		}
 	case got.IsZero():
 		found = append(found, fmt.Sprintf("%s is left out: the %s format cannot express it", at, f))
-	case want.Type() == reflect.TypeFor[*spec.Requirements]() && !want.IsNil():
+	case want.Kind() == reflect.Pointer && want.Elem().Kind() == reflect.Struct && !isRange(want.Type().Elem()):
 		found = losses(f, at, want.Elem(), got.Elem())
 	default:
 		text, _ := json.Marshal(got.Interface()) // it was just read from a file
@@ -66,3 +67,6 @@ func losses(f spec.Format, at fault.Path, want, got reflect.Value) []string {
 	}
 	return found
 }
+
+// isRange reports a pair of bounds, which reads best as a whole.
+func isRange(t reflect.Type) bool { return strings.HasPrefix(t.Name(), "Range[") }

@@ -16,6 +16,7 @@ var doneAnyway = map[string]string{
 	"volumethroughput": "125",
 	"volumeencrypted":  "true",
 	"disableimdsv1":    "true",
+	"remoteaccess":     "true",
 }
 
 // onByDefault lists eksctl's switches for which false is a request, and not the same as silence.
@@ -24,8 +25,11 @@ var onByDefault = []string{
 	"managesharednodesecuritygrouprules", "bootstrapclustercreatoradminpermissions",
 }
 
-// asksNothing lists the keys that only describe. Holodeck's key pair exists already, so its public half is of no use.
-var asksNothing = []fault.Path{"status", "spec.auth.publickey", "metadata.creationtimestamp"}
+// asksNothing lists the keys that only describe, or that Holodeck itself does not act on.
+var asksNothing = []fault.Path{
+	"status", "metadata.creationtimestamp", "spec.auth.publickey",
+	"spec.kubernetes.arch", "spec.kubernetes.features", "spec.kubernetes.k8sendpointhost",
+}
 
 // isMoot reports a key that would have changed nothing, had it been applied.
 func isMoot(at fault.Path, v yamldoc.Value) bool {

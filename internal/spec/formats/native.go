@@ -13,6 +13,7 @@ import (
 
 // readNative reads our own format, where an unknown key is a mistake.
 func readNative(d *draft) {
+	d.ShortForms = shortForms
 	d.Decode(d.doc, &d.Environment)
 	for i, p := range d.Pools {
 		if !d.Has(spec.PoolPath(i).Key("count")) {
@@ -30,6 +31,7 @@ func readNative(d *draft) {
 			d.Report(key.In, fault.OnLine(key.Line, "unknown key "+key.Shown, keyAdvice(key)))
 		}
 	}
+	d.Unknown = nil
 }
 
 // isAside reports whether a top-level key is there for an editor or to hold anchors.
@@ -49,6 +51,8 @@ var keySynonyms = map[string]string{
 	"type": "instanceTypes", "types": "instanceTypes", "spot": "capacityType", "ami": "image", "arch": "architecture",
 	"availabilityzone": "zones", "availabilityzones": "zones",
 	"volumesize": "rootVolumeGiB", "desiredcapacity": "count",
+	"driver": "nvidiaDriver", "runtime": "containerRuntime", "toolkit": "containerToolkit",
+	"nvidiacontainertoolkit": "containerToolkit", "k8s": "kubernetes", "inline": "run", "script": "run", "command": "run",
 }
 
 func keyAdvice(k yamldoc.UnknownKey) string {

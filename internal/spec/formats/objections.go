@@ -4,7 +4,7 @@ import "github.com/zonedeck/zonedeck/internal/fault"
 
 // Objections warns of what its own tool would refuse, or silently drop, in a file that was exported.
 func Objections(exported []byte) []string {
-	d, err := read(exported)
+	d, err := read(exported, false)
 	if err != nil {
 		return []string{err.Error()}
 	}

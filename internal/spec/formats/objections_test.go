@@ -41,7 +41,7 @@ managedNodeGroups:
 		`name becomes "my-lab" in the eksctl format`,
 		`network.cidr becomes "192.168.0.0/16" in the eksctl format`,
 		`pools[0].name becomes "a-b" in the eksctl format`,
-		`pools[0].launchTemplate becomes {"id":"lt-1"} in the eksctl format`,
+		"pools[0].launchTemplate.version is left out: the eksctl format cannot express it",
 		"pools[0].rootVolumeGiB is left out: the eksctl format cannot express it",
 	}, warnings)
 	equal(t, nil, formats.Objections([]byte(written)))

@@ -3,6 +3,8 @@ package formats
 import (
 	"errors"
 	"fmt"
+	"os"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -20,7 +22,13 @@ type Overrides struct {
 	OS           string   // an OS or an AMI ID, for every pool
 	TTL          string
 	Strategy     string
+	Key          string // an EC2 key pair's name, or NewKey
+	// Provision applies what another tool's file asks beyond machines. Our own format needs no such consent.
+	Provision bool
 }
+
+// NewKey is the Key that asks for a key of the environment's own.
+const NewKey = "new"
 
 // apply changes e, and returns by path the flag that set each value.
 func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Error) {
@@ -51,6 +59,11 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 			return nil, err
 		}
 	}
+	if o.Key != "" {
+		e.SSH = withKey(e.SSH, strings.TrimSpace(o.Key))
+		flags["ssh.keyName"] = "--key"
+		flags["ssh.privateKey"] = "--key"
+	}
 	for i := range e.Pools {
 		o.applyToPool(&e.Pools[i], spec.PoolPath(i), flags)
 	}
@@ -66,6 +79,20 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 		}
 	}
 	return flags, nil
+}
+
+// withKey keeps the file's private key only if that could be the named pair's, and is no placeholder.
+func withKey(ssh spec.SSH, name string) spec.SSH {
+	if text.Fold(name) == NewKey {
+		return spec.SSH{User: ssh.User}
+	}
+	_, err := os.Stat(ssh.PrivateKey)
+	isPath := err == nil || strings.HasPrefix(ssh.PrivateKey, "~/")
+	if !isPath || ssh.KeyName != "" && ssh.KeyName != name {
+		ssh.PrivateKey = ""
+	}
+	ssh.KeyName = name
+	return ssh
 }
 
 func (o Overrides) applyToPool(p *spec.Pool, at fault.Path, flags map[fault.Path]string) {

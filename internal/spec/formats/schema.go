@@ -3,6 +3,7 @@ package formats
 import (
 	"encoding/json"
 	"reflect"
+	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/yamldoc"
@@ -42,11 +43,15 @@ func schemaOf(t reflect.Type) *schema {
 	}
 	switch t.Kind() {
 	case reflect.Pointer:
-		return schemaOf(t.Elem())
+		s := schemaOf(t.Elem())
+		if shortForms[t.Elem()] != nil {
+			s.Type = []string{"object", "boolean", "string", "number"}
+		}
+		return s
 	case reflect.Struct:
 		s := &schema{Type: "object", Properties: map[string]*schema{}, AdditionalProperties: false}
 		for _, field := range yamldoc.Fields(t) {
-			s.Properties[yamldoc.KeyOf(field)] = fieldSchema(field.Type, spec.HelpFor(t, yamldoc.KeyOf(field)))
+			s.Properties[yamldoc.KeyOf(field)] = fieldSchema(t, field)
 		}
 		return s
 	case reflect.Map:
@@ -64,12 +69,20 @@ func schemaOf(t reflect.Type) *schema {
 	}
 }
 
-func fieldSchema(t reflect.Type, h spec.Help) *schema {
-	s := schemaOf(t)
+// numericText lists the keys of text that people write as a number. It is read as typed, so 1.30 stays 1.30.
+var numericText = []string{"branch", "version"}
+
+func fieldSchema(parent reflect.Type, field reflect.StructField) *schema {
+	key := yamldoc.KeyOf(field)
+	h := spec.HelpFor(parent, key)
+	s := schemaOf(field.Type)
 	s.Description = h.Text
 	value := s
 	if s.Items != nil {
 		value = s.Items
+	}
+	if slices.Contains(numericText, key) {
+		s.Type = []string{"string", "number"}
 	}
 	switch {
 	case h.Values != nil && h.Pattern != "":

@@ -15,6 +15,7 @@ import (
 var glosses = map[string]string{
 	"spec.cluster.highavailability": "load balancer",
 	"spec.instance":                 "spec.cluster replaces it",
+	"spec.kubernetes.kubeconfig":    "zonedeck kubeconfig NAME prints it",
 	"metadata.version":              "Kubernetes",
 	"vpc.id":                        "an existing VPC",
 	"vpc.subnets":                   "an existing VPC's subnets",
@@ -44,6 +45,19 @@ func (d *draft) unread(in fault.Path, key string) (yamldoc.Value, bool) {
 
 func (d *draft) warn(format string, args ...any) {
 	d.warnings = append(d.warnings, fault.Printable(fmt.Sprintf(format, args...)))
+}
+
+// review adds the warnings that are about the file as a whole.
+func (d *draft) review() {
+	d.warnBrought()
+	if len(d.withheld) > 0 {
+		names := make([]string, len(d.withheld))
+		for i, at := range d.withheld {
+			names[i] = string(at)
+		}
+		d.warn("not applied without --provision: %s", fault.Join(names))
+	}
+	d.warnUnapplied()
 }
 
 // warnUnapplied names each key of another tool's file that would have changed the result: in one

@@ -55,7 +55,7 @@ func (z ZoneChoice) checked() (ZoneChoice, *fault.Error) {
 }
 
 func rewrite(f *spec.File, choice ZoneChoice) ([]byte, *fault.Error) {
-	before, err := read(f.Source)
+	before, err := read(f.Source, false)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,7 @@ func rewrite(f *spec.File, choice ZoneChoice) ([]byte, *fault.Error) {
 	if stuck != nil {
 		return nil, cannotEdit(before, *stuck)
 	}
-	after, err := read(edited)
+	after, err := read(edited, false)
 	if err != nil || !reflect.DeepEqual(before.apartFromZones(), after.apartFromZones()) {
 		return nil, cannotEdit(before, settings[0])
 	}
