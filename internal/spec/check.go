@@ -42,9 +42,6 @@ func (e Environment) Checked() (Environment, error) {
 	e.Pools = c.pools(e.Pools, e.Tags)
 	e.Network = c.network(e.Network, e.Pools)
 	e.Software = c.software("software", e.Software, e.Pools)
-	if e.Software.Wanted() {
-		c.Fail("software", "this build cannot install software", "remove the section")
-	}
 	e.Name = cmp.Or(e.Name, nameOfFirstType(e.Pools))
 	if len(c.Faults) > 0 {
 		first := c.Faults[0]

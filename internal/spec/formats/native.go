@@ -52,7 +52,8 @@ var keySynonyms = map[string]string{
 	"availabilityzone": "zones", "availabilityzones": "zones",
 	"volumesize": "rootVolumeGiB", "desiredcapacity": "count",
 	"driver": "nvidiaDriver", "runtime": "containerRuntime", "toolkit": "containerToolkit",
-	"nvidiacontainertoolkit": "containerToolkit", "k8s": "kubernetes", "inline": "run", "script": "run", "command": "run",
+	"nvidiacontainertoolkit": "containerToolkit", "k8s": "kubernetes",
+	"inline": "run", "script": "run", "command": "run",
 }
 
 func keyAdvice(k yamldoc.UnknownKey) string {

@@ -69,7 +69,7 @@ func TestAScriptsFileIsReadFromBesideTheEnvironments(t *testing.T) {
 	for _, script := range []string{"a\nb\n", "\ufeffa\r\nb\r\n", "\xff\xfea\x00\n\x00b\x00\n\x00"} {
 		keys := fmt.Sprintf("{name: a, file: a.sh, checksum: 'sha256:%x'}", sha256.Sum256([]byte(script)))
 		path := saved(t, map[string]string{"a.sh": script, "lab.yaml": onePool + "software: {scripts: [" + keys + "]}"})
-		f, err := formats.Load(path, nil, formats.Overrides{})
+		f, err := formats.Parse(path, readFile(t, path), formats.Overrides{})
 		if err != nil {
 			t.Fatal(err)
 		}
