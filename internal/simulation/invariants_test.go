@@ -131,7 +131,7 @@ func (w *world) checkDeadlines(ours resources, shown engine.Snapshot) {
 // finish ends every story: in fair weather one delete must leave the account as it was.
 func (w *world) finish() {
 	w.t.Helper()
-	w.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Denied = nil, nil })
+	w.aws.Set(func(c *ec2sim.Conditions) { *c = ec2sim.Conditions{Lag: c.Lag, PageSize: c.PageSize} })
 	for _, id := range w.strangers {
 		w.aws.Reclaim(id, "Client.UserInitiatedShutdown")
 	}

@@ -3,6 +3,7 @@ package simulation
 import (
 	"flag"
 	"fmt"
+	"runtime/debug"
 	"slices"
 	"testing"
 )
@@ -11,6 +12,11 @@ var (
 	seeds = flag.Uint64("seeds", 100, "how many seeds to run")
 	first = flag.Uint64("first", 1, "the first seed")
 )
+
+func TestMain(m *testing.M) {
+	debug.SetGCPercent(800) // the heap is small and nearly all garbage
+	m.Run()
+}
 
 func TestSeeds(t *testing.T) {
 	for seed := *first; seed < *first+*seeds; seed++ {

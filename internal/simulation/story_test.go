@@ -11,6 +11,19 @@ import (
 func randomStory(w *world) {
 	w.addNeighbours(w.chance(15))
 	w.chooseEnvironment()
+	pick(w, w.beginRoughly, w.beginRoughly, w.beginSmoothly)()
+	for range 1 + w.random.IntN(5) {
+		if shown, known := w.shown(); !known || shown.Status == record.Deleted {
+			break
+		}
+		time.Sleep(w.upTo(pick(w, time.Millisecond, 3*time.Second, 30*time.Second, 2*time.Hour)))
+		w.nextEvent()
+	}
+	w.finish()
+}
+
+// beginRoughly has the create itself meet every kind of trouble.
+func (w *world) beginRoughly() {
 	w.chooseWeather()
 	w.chooseCapacity()
 	creating := w.here(w.creating())
@@ -19,14 +32,12 @@ func randomStory(w *world) {
 	} else {
 		w.together(creating)
 	}
-	for range w.random.IntN(7) {
-		if shown, known := w.shown(); !known || shown.Status == record.Deleted {
-			break
-		}
-		time.Sleep(w.upTo(pick(w, time.Millisecond, 3*time.Second, 30*time.Second, 2*time.Hour)))
-		w.nextEvent()
-	}
-	w.finish()
+}
+
+// beginSmoothly keeps the trouble for later, since few rough creates live to meet what befalls a ready environment.
+func (w *world) beginSmoothly() {
+	w.act(fate{}, w.creating())
+	w.chooseWeather()
 }
 
 func (w *world) creating() command { return create(w.env, w.chooseOptions()) }

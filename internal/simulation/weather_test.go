@@ -50,12 +50,13 @@ func (w *world) chooseEnvironment() {
 func (w *world) chooseWeather() {
 	// Lag and a request's time on the way stay, together, inside the engine's settling period.
 	w.latency = pick(w, 20*time.Millisecond, 200*time.Millisecond, time.Second)
+	// Long waits are rare, since the polls during them are most of what a seed costs.
 	weather := ec2sim.Conditions{
 		Lag:       w.upTo(pick(w, 1, time.Second, 8*time.Second)),
 		PageSize:  pick(w, 0, 0, 5),
-		Boot:      w.upTo(pick(w, 1, 40*time.Second)),
-		Shutdown:  w.upTo(pick(w, 1, time.Minute, 6*time.Minute)),
-		NATDelay:  w.upTo(pick(w, 1, 2*time.Minute)),
+		Boot:      w.upTo(pick(w, 1, 5*time.Second, 40*time.Second)),
+		Shutdown:  w.upTo(pick(w, 1, 1, 5*time.Second, 5*time.Second, 30*time.Second, 6*time.Minute)),
+		NATDelay:  w.upTo(pick(w, 1, 5*time.Second, 15*time.Second, 2*time.Minute)),
 		Intercept: w.chooseFaults(),
 	}
 	if w.chance(5) {
