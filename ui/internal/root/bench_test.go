@@ -45,15 +45,18 @@ func savedCatalogue(b *testing.B) *engine.Engine {
 	if err := errors.Join(catalogueErr, pricesErr); err != nil {
 		b.Fatal(err)
 	}
-	core.Connector = connector{core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return offline{inner} }}
+	wrap := func(inner cloud.Cloud, _ string) cloud.Cloud { return offline{inner} }
+	core.Connector = connector{core.Connector, wrap}
 	return core
 }
 
-// startUp runs a new interface, drawing after every message as Bubble Tea does, until a frame has the types and their prices.
+// startUp runs a new interface, drawing after every message as Bubble Tea does,
+// until a frame has the types and their prices.
 func startUp(ctx context.Context, core *engine.Engine, width, height int) *root.Model {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	model, inbox := root.New(ctx, root.Config{Engine: core, Target: benchTarget, Keys: keymap.Default()}), make(chan tea.Msg, 64)
+	model := root.New(ctx, root.Config{Engine: core, Target: benchTarget, Keys: keymap.Default()})
+	inbox := make(chan tea.Msg, 64)
 	start := func(cmds ...tea.Cmd) {
 		for _, cmd := range cmds {
 			if cmd != nil {

@@ -44,7 +44,8 @@ func TestPinCreateAndDelete(t *testing.T) {
 		d.press("backspace", "b", "enter")
 		d.shows("Nothing is left")
 		d.nothingIsLeft()
-		if d.press("q"); !d.hasQuit() {
+		d.press("q")
+		if !d.hasQuit() {
 			d.Fatal("q did not quit")
 		}
 	})
@@ -53,11 +54,15 @@ func TestPinCreateAndDelete(t *testing.T) {
 func TestTheFormsAnswersReachThePlan(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
 		d.open()
-		d.press("/", "g5.xlarge", "enter", "space", "/", "ctrl+u", "g6.xlarge", "enter", "space", "c", "bad name", "down", "enter")
+		d.press("/", "g5.xlarge", "enter", "space")
+		d.press("/", "ctrl+u", "g6.xlarge", "enter", "space")
+		d.press("c", "bad name", "down", "enter")
 		d.shows("is not a valid name")
-		d.press("ctrl+u", "big", "tab", "3", "tab", "right", "tab", "none", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "enter")
+		d.press("ctrl+u", "big", "tab", "3", "tab", "right", "tab", "none")
+		d.press("tab", "right", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "enter")
 		d.resize(160, 45)
-		d.shows("Cover:", "3 × g5.xlarge, spot, private", "or else g6.xlarge", "Deep Learning Base x86_64", "NAT gateway", "until it is deleted", "keeps trying for 10m")
+		d.shows("Cover:", "3 × g5.xlarge, spot, private", "or else g6.xlarge", "Deep Learning Base x86_64")
+		d.shows("NAT gateway", "until it is deleted", "keeps trying for 10m")
 		d.press("esc")
 		d.shows("any one will do", "strategy cover")
 	})
@@ -109,12 +114,14 @@ func TestQuittingInTheMiddle(t *testing.T) {
 	t.Run("roll back", func(t *testing.T) {
 		scenario(t, slowBoot, func(d *driver) {
 			d.launch()
-			if d.press("q", "enter"); d.hasQuit() {
+			d.press("q", "enter")
+			if d.hasQuit() {
 				d.Fatal("it did not keep waiting")
 			}
 			d.press("ctrl+c", "down", "enter")
 			var said strings.Builder
-			if err := d.model.Finish(&said); !d.hasQuit() || outcome.Of(err) != outcome.Interrupted || !strings.Contains(said.String(), "rollback") {
+			err := d.model.Finish(&said)
+			if !d.hasQuit() || outcome.Of(err) != outcome.Interrupted || !strings.Contains(said.String(), "rollback") {
 				d.Fatalf("got %v, after %q", err, said.String())
 			}
 			d.nothingIsLeft()
@@ -124,7 +131,8 @@ func TestQuittingInTheMiddle(t *testing.T) {
 		scenario(t, slowBoot, func(d *driver) {
 			d.launch()
 			d.press("q", "G", "enter")
-			if err := d.model.Finish(io.Discard); outcome.Of(err) != outcome.Remains || !strings.Contains(err.Error(), "zonedeck resume lab") {
+			err := d.model.Finish(io.Discard)
+			if outcome.Of(err) != outcome.Remains || !strings.Contains(err.Error(), "zonedeck resume lab") {
 				d.Fatalf("got %v", err)
 			}
 		})
@@ -159,7 +167,8 @@ func (panicky) Launch(context.Context, cloud.Launch) ([]cloud.Resource, error) {
 
 func TestAPanicInAnOperationQuitsAndSaysWhatIsLeft(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
-		d.core.Connector = connector{d.core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return panicky{inner} }}
+		wrap := func(inner cloud.Cloud, _ string) cloud.Cloud { return panicky{inner} }
+		d.core.Connector = connector{d.core.Connector, wrap}
 		d.open(d.file(lab))
 		d.press("c")
 		d.shows("Network")
@@ -187,7 +196,8 @@ func TestAnotherProcesssCreateIsFollowed(t *testing.T) {
 	scenario(t, slowBoot, func(d *driver) {
 		d.open()
 		plan := d.plan(d.core, lab)
-		go func() { _, _ = d.core.Create(d.Context(), plan, engine.CreateOptions{}, nil) }() // the screen tells how it ended
+		// The screen tells how it ended.
+		go func() { _, _ = d.core.Create(d.Context(), plan, engine.CreateOptions{}, nil) }()
 		d.pass(3 * time.Second)
 		d.press("2")
 		d.press("D")
@@ -266,7 +276,8 @@ func TestGCDeletesWhatHasExpiredAndNothingElse(t *testing.T) {
 		d.shows("Delete 1 expired environment?")
 		d.press("gc", "enter")
 		d.shows("lab is deleted", "● ready", "1 of 1")
-		if now, err := d.core.Refresh(d.Context(), "", "lab"); err != nil || now.ID != kept.ID || len(now.LiveNodes()) != 1 {
+		now, err := d.core.Refresh(d.Context(), "", "lab")
+		if err != nil || now.ID != kept.ID || len(now.LiveNodes()) != 1 {
 			d.Fatalf("the other lab is %s: %v", now.Status, err)
 		}
 	})

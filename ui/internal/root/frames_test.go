@@ -103,7 +103,8 @@ func TestFramesOfTheMatrix(t *testing.T) {
 }
 
 func TestFramesOfAnEnvironmentsLife(t *testing.T) {
-	scenario(t, ec2sim.Conditions{Boot: 20 * time.Second, Shutdown: 20 * time.Second, Full: full("2a")}, func(d *driver) {
+	firstZoneFull := ec2sim.Conditions{Boot: 20 * time.Second, Shutdown: 20 * time.Second, Full: full("2a")}
+	scenario(t, firstZoneFull, func(d *driver) {
 		d.open()
 		d.press("2")
 		d.golden("environments-empty")
@@ -138,7 +139,9 @@ func TestFramesOfAnEnvironmentsLife(t *testing.T) {
 
 func TestFramesOfAFile(t *testing.T) {
 	scenario(t, ec2sim.Conditions{Full: full("2a", "2b", "2c")}, func(d *driver) {
-		d.open(d.file("{name: lab, pools: [{name: head, instanceTypes: [m5.xlarge, m6i.xlarge]}, {name: gpu, count: 2, instanceTypes: [g5g.xlarge]}]}"))
+		d.open(d.file(`{name: lab, pools: [
+			{name: head, instanceTypes: [m5.xlarge, m6i.xlarge]},
+			{name: gpu, count: 2, instanceTypes: [g5g.xlarge]}]}`))
 		d.golden("matrix-file")
 		d.press("c")
 		d.shows("Network")
@@ -178,13 +181,14 @@ func failing(code string) ec2sim.Conditions {
 }
 
 func TestFramesWithNoCatalogue(t *testing.T) {
+	denied := ec2sim.Conditions{Denied: []string{"DescribeInstanceTypeOfferings", "GetProducts"}}
 	for name, state := range map[string]struct {
 		conditions ec2sim.Conditions
 		change     []func(*root.Config)
 		shows      string
 	}{
 		"loading":        {ec2sim.Conditions{Latency: 10 * time.Second}, nil, "Reading"},
-		"denied":         {ec2sim.Conditions{Denied: []string{"DescribeInstanceTypeOfferings", "GetProducts"}}, nil, "AWS will choose"},
+		"denied":         {denied, nil, "AWS will choose"},
 		"failed":         {failing("InternalFailure"), nil, "could not be read"},
 		"expired":        {ec2sim.Conditions{Expired: true}, nil, "have expired"},
 		"no-credentials": {failing("InvalidClientTokenId"), nil, "Welcome"},

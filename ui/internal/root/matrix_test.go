@@ -116,7 +116,8 @@ func TestScoresAreAskedForOnlyOnDemand(t *testing.T) {
 
 func TestAFilesRequirementsAreResolved(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
-		d.open(d.file("pools: [{instanceRequirements: {vCpuCount: {min: 4, max: 4}, memoryMiB: {min: 16384, max: 16384}}}]"))
+		const requirements = "{vCpuCount: {min: 4, max: 4}, memoryMiB: {min: 16384, max: 16384}}"
+		d.open(d.file("pools: [{instanceRequirements: " + requirements + "}]"))
 		d.shows("● m5.xlarge", "Automatic", " more")
 	})
 }
@@ -141,7 +142,8 @@ func TestCopyGivesACommandThatMakesTheSameThing(t *testing.T) {
 		}
 		d.press("/", "ctrl+u", "m5.xlarge", "enter", "space", "y")
 		command, document, _ := strings.Cut(d.clipboard(), "\n")
-		if command != "zonedeck --demo create -f /dev/fd/3 3<<'EOF'" || len(d.parse(strings.TrimSuffix(document, "EOF")).Environment.Pools) != 2 {
+		pools := d.parse(strings.TrimSuffix(document, "EOF")).Environment.Pools
+		if command != "zonedeck --demo create -f /dev/fd/3 3<<'EOF'" || len(pools) != 2 {
 			d.Fatalf("copied %q", d.clipboard())
 		}
 	})

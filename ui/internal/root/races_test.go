@@ -57,7 +57,8 @@ func TestEditingStopsAnOldPlanFromBeingCreated(t *testing.T) {
 		d.shows("Network")
 		d.pass(6 * time.Minute)
 		d.press("enter", "e")
-		if d.pass(time.Minute); d.calls(writes) > 0 {
+		d.pass(time.Minute)
+		if d.calls(writes) > 0 {
 			d.Fatalf("it was created under the form:\n%s", d.screen())
 		}
 	})

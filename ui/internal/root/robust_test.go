@@ -43,12 +43,17 @@ func TestNoKeysOrSizesBreakTheFrame(t *testing.T) {
 	keys := []string{"enter", "enter", "enter", "esc", "esc", "esc", "2", "c", "lab", "backspace", "gpu>", "界"}
 	for _, scope := range []keymap.Scope{keymap.Everywhere, keymap.Matrix, keymap.Environments} {
 		for _, b := range keymap.Default().In(scope) {
-			if b.Action != keymap.Save && b.Action != keymap.Quit { // one writes where the test runs, and the other ends it
+			// One writes where the test runs, and the other ends it.
+			if b.Action != keymap.Save && b.Action != keymap.Quit {
 				keys = append(keys, b.Keys[0])
 			}
 		}
 	}
-	worlds := []ec2sim.Conditions{slowBoot, {Latency: time.Second, Full: full("2a", "2b")}, {Denied: []string{"DescribeAvailabilityZones"}}}
+	worlds := []ec2sim.Conditions{
+		slowBoot,
+		{Latency: time.Second, Full: full("2a", "2b")},
+		{Denied: []string{"DescribeAvailabilityZones"}},
+	}
 	for seed := range uint64(6) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			scenario(t, worlds[seed%3], func(d *driver) {
@@ -94,12 +99,15 @@ func (hostileCloud) ConsoleOutput(context.Context, string) (string, error) {
 
 func TestControlCharactersNeverReachTheScreen(t *testing.T) {
 	scenario(t, ec2sim.Conditions{User: hostile + "eve"}, func(d *driver) {
-		d.core.Connector = connector{d.core.Connector, func(inner cloud.Cloud, _ string) cloud.Cloud { return hostileCloud{inner} }}
+		wrap := func(inner cloud.Cloud, _ string) cloud.Cloud { return hostileCloud{inner} }
+		d.core.Connector = connector{d.core.Connector, wrap}
 		d.open(d.file(lab), func(c *root.Config) { c.File.Warnings = []string{hostile + "beware"} })
 		d.resize(160, 45)
-		for _, scene := range [][2]string{{"j", "chip"}, {"c", "beware"}, {"enter", "Ready in"}, {"2", "eve"}, {"L", "no log"}} {
-			d.press(scene[0])
-			d.shows(scene[1])
+		for _, scene := range []struct{ key, shows string }{
+			{"j", "chip"}, {"c", "beware"}, {"enter", "Ready in"}, {"2", "eve"}, {"L", "no log"},
+		} {
+			d.press(scene.key)
+			d.shows(scene.shows)
 			d.checkFrame(160, 45)
 			if strings.Contains(d.model.View().Content, "\u202e") {
 				d.Fatalf("a direction override is on screen:\n%s", d.screen())
@@ -124,7 +132,8 @@ func TestColoursSuitTheTerminal(t *testing.T) {
 		if i := slices.IndexFunc(styles(), func(s string) bool { return !colourless.MatchString(s) }); i >= 0 {
 			d.Errorf("%q is a colour", styles()[i])
 		}
-		if d.screen() != words || !slices.ContainsFunc(styles(), func(s string) bool { return strings.HasSuffix(s, ";7m") }) {
+		reversed := func(s string) bool { return strings.HasSuffix(s, ";7m") }
+		if d.screen() != words || !slices.ContainsFunc(styles(), reversed) {
 			d.Error("with no colour, the words and the cursor should remain")
 		}
 	})
