@@ -19,10 +19,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
+// smallest has a type that an account on the Free plan can launch too.
 const smallest = `
 ttl: 1h
 pools:
-  - instanceTypes: [t4g.nano]
+  - instanceTypes: [t4g.micro]
     rootVolumeGiB: 8
 `
 

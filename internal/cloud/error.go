@@ -25,6 +25,11 @@ const (
 	NoCapacity // this zone cannot take the launch; another might
 	OverQuota
 	TokenSpent // the client token belongs to a launch that differs or has ended
+	// Silent means that AWS has answered nothing for longer than an outage is ridden out.
+	// Other calls would fail at once too, so neither a retry nor a rollback is worth starting.
+	Silent
+	TypeRefused // no zone would take this launch; one of another type might be taken
+	NotInZone   // this zone lacks a part of the network; another may have it
 )
 
 // Error is a failed call.
@@ -33,6 +38,8 @@ type Error struct {
 	Action  string // as IAM names it, such as ec2:CreateVpc
 	Code    string // AWS's error code, if it answered with one
 	Message string
+	// Advice is what to do about this very refusal, in whole sentences. It is empty where the kind says it all.
+	Advice string
 }
 
 func (e *Error) Error() string {
@@ -48,4 +55,12 @@ func KindOf(err error) ErrorKind {
 		return e.Kind
 	}
 	return Other
+}
+
+// AdviceOf returns the advice of the first Error in err's tree, if it has any.
+func AdviceOf(err error) string {
+	if e, ok := errors.AsType[*Error](err); ok {
+		return e.Advice
+	}
+	return ""
 }

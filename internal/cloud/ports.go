@@ -33,6 +33,8 @@ type Builder interface {
 	CallerAddress(context.Context) (netip.Addr, error)
 	// TryPermissions attempts each action without effect.
 	TryPermissions(context.Context) []Permission
+	// Rehearse makes a dry run of those writes of a create that need no earlier one.
+	Rehearse(context.Context, Rehearsal) []Permission
 	Lookups
 	Finder
 	Networks
@@ -54,6 +56,8 @@ type Lookups interface {
 	Image(ctx context.Context, id string, os spec.OS) (Image, error)
 	Template(context.Context, spec.LaunchTemplate) (Template, error)
 	Reservations(context.Context) ([]placement.Reservation, error)
+	// PublicAccess says what VPC Block Public Access does to a VPC that has no exclusion.
+	PublicAccess(context.Context) (PublicAccess, error)
 	Quota(context.Context, placement.Quota) (float64, error)
 	Prices(ctx context.Context, types []string) (placement.Prices, error)
 	SpotPrices(ctx context.Context, types []string) (map[placement.Slot]float64, error)

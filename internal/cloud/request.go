@@ -90,6 +90,25 @@ type Launch struct {
 	PartTags     Tags // for their volumes, interfaces and spot requests
 }
 
+// Rehearsal is as much of a create as AWS can judge before anything exists.
+type Rehearsal struct {
+	CIDR      string
+	Tags      Tags
+	PublicKey string // empty if none would be imported
+	NAT       bool
+	// Launches need no token, subnet, group or key.
+	Launches []Launch
+}
+
+// PublicAccess is the mode of VPC Block Public Access.
+type PublicAccess string
+
+// The modes that block something.
+const (
+	IngressBlocked PublicAccess = "block-ingress"
+	AllBlocked     PublicAccess = "block-bidirectional"
+)
+
 // Permission is the outcome of trying one action without effect.
 type Permission struct {
 	Action   string

@@ -80,7 +80,12 @@ func TestInstanceTypes(t *testing.T) {
 	}, []string{"Trainium", "Qualcomm", "Xilinx", "U30"})
 
 	filtered := &ec2.DescribeInstanceTypesInput{Filters: filter("instance-type", "g5g.*", "t3.?large")}
-	equal(t, len(must(a.DescribeInstanceTypes(ctx, filtered)).InstanceTypes), 7)
+	var matches, pages int
+	for paginator := ec2.NewDescribeInstanceTypesPaginator(a, filtered); paginator.HasMorePages(); pages++ {
+		matches += len(must(paginator.NextPage(ctx)).InstanceTypes)
+	}
+	equal(t, matches, 7)
+	equal(t, pages, 12) // as many as with no filter
 	elsewhere := &ec2.DescribeInstanceTypesInput{InstanceTypes: []types.InstanceType{"m5.large", "g5g.xlarge"}}
 	answer := code(ec2.NewFromConfig(config(a.sim, "us-west-1")).DescribeInstanceTypes(ctx, elsewhere))
 	equal(t, answer, "InvalidInstanceType")

@@ -93,11 +93,14 @@ func (l listing[T]) page(r *request) (page []T, next string, err error) {
 		page, err = l.fields.filter(r, named)
 		return page, "", err
 	}
-	items, err := l.fields.filter(r, where(r.estate, func(t T) bool { return r.sees(t) }))
+	items := where(r.estate, func(t T) bool { return r.sees(t) })
+	page, next, err = paginateBy(r, l.pages, items, func(i int) int { return items[i].base().Serial })
 	if err != nil {
 		return nil, "", err
 	}
-	return paginateBy(r, l.pages, items, func(i int) int { return items[i].base().Serial })
+	// EC2 does not promise full pages, so a filter gets the worst case: it applies to a page that is already cut.
+	page, err = l.fields.filter(r, page)
+	return page, next, err
 }
 
 func views[T listed](r *request, items []T) []doc {

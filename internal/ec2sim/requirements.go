@@ -119,11 +119,7 @@ func (q requirements) fitsStorage(t instanceType) bool {
 }
 
 func (q requirements) fitsNetwork(t instanceType) bool {
-	var gbps float64
-	for _, card := range t.NetworkInfo.NetworkCards {
-		gbps += card.BaselineBandwidthInGbps
-	}
-	return q.within("NetworkBandwidthGbps", gbps) &&
+	return q.within("NetworkBandwidthGbps", t.BandwidthGbps()) &&
 		q.within("NetworkInterfaceCount", float64(t.NetworkInfo.MaximumNetworkInterfaces)) &&
 		(t.NetworkInfo.EncryptionInTransitSupported || !q.flag("RequireEncryptionInTransit"))
 }

@@ -33,11 +33,12 @@ func describeInstanceTypes(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	types, err = typeFields.filter(r, types)
+	page, next, err := paginate(r, pageLimits{5, 100}, types)
 	if err != nil {
 		return nil, err
 	}
-	page, next, err := paginate(r, pageLimits{5, 100}, types)
+	// EC2 cuts the page first, so one can be empty and still have a next.
+	page, err = typeFields.filter(r, page)
 	return doc{"instanceTypeSet": rawXML(strings.Join(pluck(page, instanceType.XML), "")), "nextToken": next}, err
 }
 

@@ -2,6 +2,7 @@ package awsapi
 
 import (
 	"context"
+	"errors"
 	"path"
 	"reflect"
 	"slices"
@@ -45,9 +46,7 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 		if err := wait.Sleep(ctx, s.bucket(action).Reserve().Delay()); err != nil {
 			return nil, err
 		}
-		limited, cancel := context.WithTimeout(ctx, callLimit)
-		out, err := op(limited, in)
-		cancel()
+		out, err := attempt(ctx, s, op, in)
 		if err == nil {
 			return out, nil
 		}
@@ -65,7 +64,7 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			if s.login.reload(ctx, s.sts) {
 				continue
 			}
-			return nil, failure
+			return nil, s.blameRegion(ctx, failure, codeOf(err))
 		case isRead(action) && kind == cloud.Throttled && try < throttledTries:
 		case isRead(action) && (kind == cloud.Unanswered || kind == cloud.Unreachable) && try < failedTries:
 		default:
@@ -78,6 +77,30 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			return nil, err
 		}
 	}
+}
+
+var errSilent = errors.New("AWS has not answered for over a minute")
+
+// attempt sends a request once, unless its endpoint has fallen silent.
+func attempt[In, Out, Options any](
+	ctx context.Context, s *session, op operation[In, Out, Options], in *In,
+) (*Out, error) {
+	action := actionOf[In]()
+	service, _, _ := strings.Cut(action, ":")
+	watch := s.silenceOf(service)
+	limit, ok := watch.begin()
+	if !ok {
+		return nil, errSilent
+	}
+	began := time.Now()
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	out, err := op(ctx, in)
+	gaveUp := watch.end(began, isAnswer(action, err))
+	if gaveUp && isRead(action) { // a write keeps its own error, which says whether it is in doubt
+		return nil, errSilent
+	}
+	return out, err
 }
 
 // do is call for a reply that holds nothing of use.

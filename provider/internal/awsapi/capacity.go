@@ -12,6 +12,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -72,6 +73,18 @@ func reservation(r types.CapacityReservation) placement.Reservation {
 		Open:  matches && r.InstanceMatchCriteria == types.InstanceMatchCriteriaOpen,
 		Block: r.ReservationType == types.CapacityReservationTypeCapacityBlock,
 	}
+}
+
+// isInterruptible reports whether a reservation's owner can take it back. A launch into one must say that it knows.
+func (s *session) isInterruptible(ctx context.Context, id string) (bool, error) {
+	in := &ec2.DescribeCapacityReservationsInput{CapacityReservationIds: []string{id}}
+	out, err := call(ctx, s, s.ec2.DescribeCapacityReservations, in)
+	if err != nil {
+		return false, unless(cloud.Denied, err) // the launch may be allowed all the same
+	}
+	return slices.ContainsFunc(out.CapacityReservations, func(r types.CapacityReservation) bool {
+		return line(r.CapacityReservationId) == id && value(r.Interruptible)
+	}), nil
 }
 
 func (s *session) Quota(ctx context.Context, quota placement.Quota) (float64, error) {

@@ -1,14 +1,10 @@
 package awsapi
 
 import (
-	"math/rand/v2"
-	"path"
 	"slices"
 	"testing"
 	"testing/synctest"
 	"time"
-
-	"github.com/aws/aws-sdk-go-v2/service/ec2"
 
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/placement"
@@ -18,35 +14,55 @@ import (
 func typeName(t placement.InstanceType) string { return t.Name }
 
 func TestEveryPossibleNameIsInOneShard(t *testing.T) {
-	random, patterns := rand.New(rand.NewPCG(1, 2)), slices.Concat(shards()...)
-	for _, first := range nameAlphabet {
-		for _, second := range nameAlphabet {
-			name := string(first) + string(second)
-			for range random.IntN(12) {
-				name += string(nameAlphabet[random.IntN(len(nameAlphabet))])
-			}
-			matching := slices.DeleteFunc(slices.Clone(patterns), func(pattern string) bool {
-				return !must(path.Match(pattern, name))
+	want := convert([]rune(initials), func(initial rune) string { return string(initial) + "*" })
+	got := slices.Concat(shards("cm", "r")...)
+	equal(t, slices.Sorted(slices.Values(got)), slices.Sorted(slices.Values(want)))
+}
+
+func TestTypesAreAskedForByName(t *testing.T) {
+	for name, tc := range map[string]struct {
+		patterns []string
+		trips    time.Duration
+	}{
+		"a region":        {nil, 2},
+		"a family":        {[]string{"g6.*"}, 2},
+		"names":           {[]string{"m5.large", "g6.xlarge", "m5.large"}, 1},
+		"an unknown name": {[]string{"m5.large", "m5.xlrge"}, 3},
+	} {
+		t.Run(name, func(t *testing.T) {
+			synctest.Test(t, func(t *testing.T) {
+				a, began := newAccount(ec2sim.Conditions{Latency: time.Second}), time.Now()
+				got := must(a.Types(ctx, tc.patterns))
+				equal(t, time.Since(began), tc.trips*time.Second)
+
+				walked := newAccount(ec2sim.Conditions{Denied: []string{"DescribeInstanceTypeOfferings"}})
+				equal(t, got, must(walked.Types(ctx, tc.patterns)))
+				equal(t, len(got) > 0, true)
 			})
-			if len(matching) != 1 {
-				t.Fatalf("%s matches %v, want one pattern", name, matching)
-			}
-		}
+		})
 	}
 }
 
-func TestShardsReadTheWholeCatalogue(t *testing.T) {
-	synctest.Test(t, func(t *testing.T) {
-		a := newAccount(ec2sim.Conditions{Latency: time.Second})
-		want := convert(must(a.describeTypes(ctx, &ec2.DescribeInstanceTypesInput{})), typeName)
-		slices.Sort(want)
-		equal(t, len(want) > 1000, true)
+func TestATypeThatIsOfferedButNotDescribedSpoilsNoOther(t *testing.T) {
+	a := newAccount(failing("DescribeInstanceTypes", 1, ec2sim.Fault{Code: "InvalidInstanceType"}))
+	equal(t, len(must(a.Types(ctx, []string{"g5g.*"}))), 6)
+}
 
-		began := time.Now()
-		equal(t, convert(must(a.Types(ctx, nil)), typeName), want)
-		equal(t, time.Since(began) <= 2*time.Second, true)
-		equal(t, must(a.Offerings(ctx, nil)), must(a.Offerings(ctx, []string{"*"})))
-	})
+func TestShardsReadEveryOffering(t *testing.T) {
+	a := newAccount(ec2sim.Conditions{})
+	equal(t, must(a.Offerings(ctx, nil)), must(a.Offerings(ctx, []string{"*"})))
+}
+
+func TestBandwidthIsTheMachinesNotTheSumOfItsCards(t *testing.T) {
+	a := newAccount(ec2sim.Conditions{})
+	for name, want := range map[string]float64{
+		"m5.large": 0.75, "g6e.48xlarge": 400, "c6in.32xlarge": 200, "p4d.24xlarge": 400, "p5.48xlarge": 3200,
+	} {
+		equal(t, must(a.Types(ctx, []string{name}))[0].NetworkGbps, want)
+		exactly := &spec.Range[float64]{Min: &want, Max: &want}
+		requirements := &spec.Requirements{AllowedInstanceTypes: []string{name}, NetworkBandwidthGbps: exactly}
+		equal(t, must(a.TypesMeeting(ctx, requirements, spec.X86)), []string{name})
+	}
 }
 
 func TestLookupsFollowEveryPage(t *testing.T) {

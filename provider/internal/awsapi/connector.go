@@ -20,6 +20,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/credentials/stscreds"
 	"github.com/aws/aws-sdk-go-v2/service/sts"
 	"github.com/aws/smithy-go/logging"
+	"github.com/aws/smithy-go/middleware"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
@@ -59,6 +60,7 @@ func NewSealedConnector(transport http.RoundTripper, region string, log *slog.Lo
 	cfg := aws.Config{
 		Region:      region,
 		HTTPClient:  client,
+		APIOptions:  []func(*middleware.Stack) error{checkReplies},
 		Credentials: credentials.NewStaticCredentialsProvider("simulated", "simulated", ""),
 	}
 	return &Connector{
@@ -73,6 +75,7 @@ func loadShared(ctx context.Context, profile, region string) (aws.Config, error)
 	client := awshttp.NewBuildableClient().WithTransportOptions(func(t *http.Transport) { t.MaxIdleConnsPerHost = 64 })
 	return config.LoadDefaultConfig(ctx, config.WithSharedConfigProfile(profile), config.WithRegion(region),
 		config.WithHTTPClient(client), config.WithLogger(logging.Nop{}),
+		config.WithAPIOptions([]func(*middleware.Stack) error{checkReplies}),
 		config.WithAssumeRoleCredentialOptions(func(o *stscreds.AssumeRoleOptions) {
 			if client, ok := o.Client.(*sts.Client); ok {
 				o.Client = sts.New(client.Options(), useEndpointURL)

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/aws/aws-sdk-go-v2/aws/retry"
 	"github.com/aws/aws-sdk-go-v2/credentials/ssocreds"
 	"github.com/aws/smithy-go"
 	smithyhttp "github.com/aws/smithy-go/transport/http"
@@ -17,58 +16,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
-
-var kindsByCode = func() map[string]cloud.ErrorKind {
-	kinds := map[string]cloud.ErrorKind{}
-	for code := range retry.DefaultThrottleErrorCodes {
-		kinds[code] = cloud.Throttled
-	}
-	for kind, codes := range map[cloud.ErrorKind]string{
-		cloud.Denied: "UnauthorizedOperation AccessDenied AccessDeniedException " +
-			"AuthFailure.ServiceLinkedRoleCreationNotPermitted",
-		cloud.Throttled: "ConcurrentTagAccess",
-		cloud.Expired:   "RequestExpired ExpiredToken ExpiredTokenException",
-		cloud.NoCredentials: "AuthFailure InvalidClientTokenId SignatureDoesNotMatch UnrecognizedClientException " +
-			"InvalidSignatureException",
-		cloud.NotFound: `InvalidVpcID.NotFound InvalidSubnetID.NotFound InvalidSubnetId.NotFound InvalidInternetGatewayID.NotFound
-			InvalidGatewayID.NotFound InvalidRouteTableID.NotFound InvalidRouteTableId.NotFound InvalidAssociationID.NotFound
-			InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidKeyPair.NotFound InvalidAllocationID.NotFound
-			InvalidElasticIpID.NotFound InvalidInstanceID.NotFound InvalidNetworkInterfaceID.NotFound InvalidVolume.NotFound
-			NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound
-			InvalidPermission.NotFound InvalidSubnet Gateway.NotAttached`,
-		cloud.Exists: `InvalidSubnet.Conflict InvalidGroup.Duplicate InvalidKeyPair.Duplicate InvalidPermission.Duplicate
-			Resource.AlreadyAssociated RouteAlreadyExists`,
-		cloud.InUse: "DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse " +
-			"VolumeInUse",
-		cloud.NoCapacity: `InsufficientInstanceCapacity InsufficientHostCapacity InsufficientReservedInstanceCapacity
-			InsufficientVolumeCapacity InsufficientCapacity Unsupported InsufficientFreeAddressesInSubnet ReservationCapacityExceeded
-			InsufficientAddressCapacity InsufficientCapacityOnHost InsufficientReservedInstancesCapacity VolumeTypeNotAvailableInZone
-			SpotMaxPriceTooLow UnfulfillableCapacity Server.InsufficientInstanceCapacity Server.SpotInstanceTermination`,
-		cloud.OverQuota: `VcpuLimitExceeded MaxSpotInstanceCountExceeded InstanceLimitExceeded VpcLimitExceeded AddressLimitExceeded
-			InternetGatewayLimitExceeded NatGatewayLimitExceeded VolumeLimitExceeded Client.VolumeLimitExceeded`,
-		cloud.TokenSpent: "IdempotentParameterMismatch IdempotentInstanceTerminated",
-	} {
-		for code := range strings.FieldsSeq(codes) {
-			kinds[code] = kind
-		}
-	}
-	return kinds
-}()
-
-// misleadingCodes are the answers whose code alone would be misread. An empty action or phrase matches any.
-var misleadingCodes = []struct {
-	action, code, phrase string
-	kind                 cloud.ErrorKind
-}{
-	// Here the credentials are good, and a rollback must still be tried.
-	{"", "AuthFailure", "Not authorized for images", cloud.Other},
-	{"", "AuthFailure", "You do not have permission to access", cloud.Other},
-	// The gateway's attachment, a moment old, has not yet reached all of EC2.
-	{"ec2:CreateRoute", "InvalidParameterValue", "belong to different networks", cloud.NotFound},
-	{"ec2:DeleteNetworkInterface", "InvalidParameterValue", "currently in use", cloud.InUse},
-	// The volume is already going with its machine.
-	{"ec2:DeleteVolume", "IncorrectState", "", cloud.InUse},
-}
 
 // classify decides what an error from the SDK means. When in doubt, the request may have arrived.
 func classify(action string, err error) *cloud.Error {
@@ -84,6 +31,9 @@ func classify(action string, err error) *cloud.Error {
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)
 	_, invalid := errors.AsType[smithy.InvalidParamsError](err)
 	switch {
+	case errors.Is(err, errSilent):
+		failure.Kind, failure.Message = cloud.Silent, err.Error()
+		failure.Advice = "Check the network, any proxy and the region's name, then try again."
 	case isNetwork && (dial.Op == "dial" || dial.Op == "proxyconnect"), untrusted:
 		failure.Kind, failure.Message = cloud.Unreachable, "cannot reach AWS: "+rootCause(err)
 	case invalid:
@@ -92,25 +42,19 @@ func classify(action string, err error) *cloud.Error {
 	return failure
 }
 
+// isAnswer reports whether a call ended in any other way than by silence.
+func isAnswer(action string, err error) bool {
+	if err == nil {
+		return true
+	}
+	failure := classify(action, err)
+	return failure.Code != "" || failure.Kind != cloud.Unanswered && failure.Kind != cloud.Unreachable
+}
+
 func classifyAnswer(action string, answer smithy.APIError, err error) *cloud.Error {
-	failure := &cloud.Error{
-		Action: action, Code: text.Line(answer.ErrorCode()), Message: text.Line(answer.ErrorMessage()),
-	}
-	// The encoded part runs to a thousand characters, and only sts:DecodeAuthorizationMessage can read it.
-	failure.Message, _, _ = strings.Cut(failure.Message, " Encoded authorization failure message")
-	for _, m := range misleadingCodes {
-		if m.code == failure.Code && (m.action == "" || m.action == action) &&
-			strings.Contains(failure.Message, m.phrase) {
-			failure.Kind = m.kind
-			return failure
-		}
-	}
-	kind, known := kindsByCode[failure.Code]
-	switch {
-	case kind == cloud.NoCapacity && action != "ec2:RunInstances" && action != "ec2:StartInstances":
-	case known:
-		failure.Kind = kind
-	case serverFailed(err):
+	code, message := text.Line(answer.ErrorCode()), text.Line(answer.ErrorMessage())
+	failure := refused(action, code, message)
+	if _, known := verdictOn(action, code, message); !known && serverFailed(err) {
 		failure.Kind = cloud.Unanswered
 	}
 	return failure
@@ -123,9 +67,9 @@ func credentialsTrouble(err credentialsError) (cloud.ErrorKind, string) {
 	switch message := strings.ToLower(err.Error()); {
 	case strings.Contains(message, "no ec2 imds role found"): // the end of the SDK's chain
 		return cloud.NoCredentials, "no AWS credentials were found"
-	case kindsByCode[codeOf(err)] == cloud.Throttled:
+	case refused("", codeOf(err), "").Kind == cloud.Throttled:
 		return cloud.Throttled, "cannot get AWS credentials: " + rootCause(err)
-	case unsent, serverFailed(err), errors.Is(err, context.DeadlineExceeded):
+	case unsent, serverFailed(err), errors.Is(err, errGarbled), errors.Is(err, context.DeadlineExceeded):
 		return cloud.Unreachable, "cannot get AWS credentials: " + rootCause(err)
 	case staleToken, strings.Contains(message, "expired"), strings.Contains(message, "refresh cached sso token"):
 		return cloud.Expired, "the login has expired"

@@ -64,7 +64,6 @@ func TestAnswersAreClassified(t *testing.T) {
 		{"StopInstances", 400, "IncorrectInstanceState", "", cloud.Other},
 		{"RunInstances", 500, "InsufficientInstanceCapacity", "", cloud.NoCapacity},
 		{"StartInstances", 500, "InsufficientInstanceCapacity", "", cloud.NoCapacity},
-		{"RunInstances", 400, "Unsupported", "", cloud.NoCapacity},
 		{"RunInstances", 400, "VolumeTypeNotAvailableInZone", "", cloud.NoCapacity},
 		{"CreateSubnet", 400, "Unsupported", "", cloud.Other},
 		{"AllocateAddress", 500, "InsufficientAddressCapacity", "", cloud.Other},

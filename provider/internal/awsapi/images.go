@@ -115,8 +115,8 @@ func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Archite
 		return cloud.Image{}, err
 	}
 	if len(images) == 0 {
-		return cloud.Image{}, fmt.Errorf("%s has no %s image for %s; choose another os, or give an image ID",
-			s.region, os, arch)
+		return cloud.Image{}, s.noImage(ctx, fmt.Sprintf("%s has no %s image for %s", s.region, os, arch),
+			"choose another os, or give an image ID")
 	}
 	byAge := func(a, b types.Image) int { return cmp.Compare(line(a.CreationDate), line(b.CreationDate)) }
 	return image(slices.MaxFunc(images, byAge), os)
@@ -128,10 +128,23 @@ func (s *session) Image(ctx context.Context, id string, os spec.OS) (cloud.Image
 		return cloud.Image{}, err
 	}
 	if len(images) == 0 {
-		return cloud.Image{}, fmt.Errorf("this account sees no image %s in %s; an image's ID holds in one region "+
-			"only, so use this region's, or set os instead", id, s.region)
+		return cloud.Image{}, s.noImage(ctx, fmt.Sprintf("this account sees no image %s in %s", id, s.region),
+			"an image's ID holds in one region only, so use this region's, or set os instead")
 	}
 	return image(images[0], os)
+}
+
+// noImage explains a search that found nothing. An image that Allowed AMIs bars looks like one that does not exist.
+func (s *session) noImage(ctx context.Context, problem, advice string) error {
+	out, err := call(ctx, s, s.ec2.GetAllowedImagesSettings, &ec2.GetAllowedImagesSettingsInput{})
+	switch {
+	case err != nil:
+		return fmt.Errorf("%s, or the account's Allowed AMIs setting hides it; %s", problem, advice)
+	case line(out.State) == "enabled":
+		return fmt.Errorf("%s, where Allowed AMIs hides the images that do not meet its criteria; choose one that "+
+			"does, or have them widened: aws ec2 get-allowed-images-settings --region %s", problem, s.region)
+	}
+	return fmt.Errorf("%s; %s", problem, advice)
 }
 
 func (s *session) describeImages(ctx context.Context, in *ec2.DescribeImagesInput) ([]types.Image, error) {

@@ -49,6 +49,16 @@ func TestAnImageThatCannotBeSeen(t *testing.T) {
 		cloud.Denied)
 }
 
+func TestAllowedAMIsIsNamedAsWhatHidesAnImage(t *testing.T) {
+	strict := newAccount(ec2sim.Conditions{AllowedImageOwners: []string{"amazon"}})
+	must(strict.SystemImage(ctx, spec.AmazonLinux2023, spec.X86))
+	for _, os := range []spec.OS{spec.Ubuntu2404, spec.Rocky9} { // by ID from SSM, and by name
+		failsSaying(t, errorOf(strict.SystemImage(ctx, os, spec.X86)), "where Allowed AMIs hides")
+	}
+	strict.sim.Set(func(c *ec2sim.Conditions) { c.Denied = []string{"GetAllowedImagesSettings"} })
+	failsSaying(t, errorOf(strict.SystemImage(ctx, spec.Rocky9, spec.X86)), "or the account's Allowed AMIs")
+}
+
 func TestAnOwnerIsTrustedOnlyInItsPartition(t *testing.T) {
 	for _, tc := range []struct {
 		region string

@@ -1,6 +1,7 @@
 package awsapi
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
@@ -20,6 +21,7 @@ func instanceType(info types.InstanceTypeInfo) placement.InstanceType {
 		LocalStorageGB:      int(value(storage.TotalSizeInGB)),
 		EBSMbps:             number(value(value(info.EbsInfo).EbsOptimizedInfo).BaselineBandwidthInMbps),
 		Network:             line(network.NetworkPerformance),
+		NetworkGbps:         bandwidth(network),
 		NetworkInterfaces:   number(network.MaximumNetworkInterfaces),
 		EFA:                 value(network.EfaSupported),
 		EncryptionInTransit: value(network.EncryptionInTransitSupported),
@@ -35,13 +37,27 @@ func instanceType(info types.InstanceTypeInfo) placement.InstanceType {
 			t.Architecture = spec.Architecture(word(arch))
 		}
 	}
-	for _, card := range network.NetworkCards {
-		t.NetworkGbps += value(card.BaselineBandwidthInGbps)
-	}
 	for _, disk := range storage.Disks {
 		t.LocalStorageType = word(disk.Type)
 	}
 	return t
+}
+
+// bandwidth is the whole machine's. Cards cannot be added up, because some types repeat the total on each.
+func bandwidth(network types.NetworkInfo) float64 {
+	if len(network.NetworkCards) > 1 {
+		var cards, gbps float64
+		if _, err := fmt.Sscanf(line(network.NetworkPerformance), "%fx %f Gigabit", &cards, &gbps); err == nil {
+			return cards * gbps
+		}
+		if _, err := fmt.Sscanf(line(network.NetworkPerformance), "%f Gigabit", &gbps); err == nil {
+			return gbps
+		}
+	}
+	if len(network.NetworkCards) == 0 {
+		return 0
+	}
+	return value(network.NetworkCards[0].BaselineBandwidthInGbps)
 }
 
 // accelerator reads whichever of EC2's five descriptions a type has. Inferentia has two, which agree.

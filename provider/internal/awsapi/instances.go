@@ -17,7 +17,7 @@ import (
 // idsPerCall is the most resources that CreateTags and TerminateInstances take.
 const idsPerCall = 1000
 
-func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource, error) {
+func (s *session) launchInput(ctx context.Context, l cloud.Launch) (*ec2.RunInstancesInput, error) {
 	in, err := s.launchBase(ctx, l)
 	if err != nil {
 		return nil, err
@@ -43,6 +43,22 @@ func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource,
 		in.InstanceInitiatedShutdownBehavior = types.ShutdownBehaviorTerminate
 	}
 	setMarket(in, l)
+	if l.Reservation == "" || l.CapacityBlock {
+		return in, nil
+	}
+	interruptible, err := s.isInterruptible(ctx, l.Reservation)
+	if interruptible {
+		market := types.MarketTypeInterruptibleCapacityReservation
+		in.InstanceMarketOptions = &types.InstanceMarketOptionsRequest{MarketType: market}
+	}
+	return in, err
+}
+
+func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource, error) {
+	in, err := s.launchInput(ctx, l)
+	if err != nil {
+		return nil, err
+	}
 	out, err := call(ctx, s, s.ec2.RunInstances, in)
 	if err != nil {
 		return nil, err

@@ -125,3 +125,15 @@ func TestConsoleOutputOfAXenMachine(t *testing.T) {
 	equal(t, convert(a.sent("GetConsoleOutput"), func(call ec2sim.Call) string { return call.Params.Get("Latest") }),
 		[]string{"true", ""})
 }
+
+func TestAnInterruptibleReservationGetsItsOwnMarket(t *testing.T) {
+	for interruptible, want := range map[bool]string{true: "interruptible-capacity-reservation", false: ""} {
+		a := newAccount(ec2sim.Conditions{})
+		l := a.launchable()
+		l.Reservation = a.sim.AddReservation(ec2sim.Reservation{
+			Zone: testZone, Type: l.Type, Count: 1, Interruptible: interruptible,
+		})
+		equal(t, must(a.Launch(ctx, l))[0].Machine.Reserved, true)
+		equal(t, a.sent("RunInstances")[0].Params.Get("InstanceMarketOptions.MarketType"), want)
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
+	"github.com/aws/smithy-go"
 	"github.com/aws/smithy-go/middleware"
 )
 
@@ -31,12 +32,19 @@ func (l callLogger) HandleInitialize(
 	} else if err != nil {
 		result = codeOf(err)
 	}
-	l.log.Debug("call",
+	log := l.log.With(
 		"service", awsmiddleware.GetServiceID(ctx),
 		"action", awsmiddleware.GetOperationName(ctx),
 		"region", awsmiddleware.GetRegion(ctx),
 		"took", time.Since(began).Round(time.Millisecond),
 		"requestId", requestID,
 		"result", result)
+	if answer, ok := errors.AsType[smithy.APIError](err); ok {
+		// It is no secret: only sts:DecodeAuthorizationMessage can read it.
+		if _, encoded := cutEncodedReason(answer.ErrorMessage()); encoded != "" {
+			log = log.With("encodedReason", encoded)
+		}
+	}
+	log.Debug("call")
 	return out, metadata, err
 }

@@ -161,3 +161,8 @@ func (s *session) CreateNAT(
 		return natResource(value(out.NatGateway))
 	})
 }
+
+func (s *session) PublicAccess(ctx context.Context) (cloud.PublicAccess, error) {
+	out, err := call(ctx, s, s.ec2.DescribeVpcBlockPublicAccessOptions, &ec2.DescribeVpcBlockPublicAccessOptionsInput{})
+	return cloud.PublicAccess(word(value(value(out).VpcBlockPublicAccessOptions).InternetGatewayBlockMode)), err
+}

@@ -172,6 +172,9 @@ func probes() []probe {
 			path := "/aws/service/" + spellings[spec.X86].Replace(systems[spec.DefaultOS].parameter)
 			return call(ctx, s, s.ssm.GetParameters, &ssm.GetParametersInput{Names: []string{path}})
 		}))
+	add(true, "account settings",
+		dryRun(c.DescribeVpcBlockPublicAccessOptions, ec2.DescribeVpcBlockPublicAccessOptionsInput{}),
+		dryRun(c.GetAllowedImagesSettings, ec2.GetAllowedImagesSettingsInput{}))
 	add(true, "instance profiles", untested(cloud.PassRole))
 	add(true, "the first spot launch", untested(cloud.CreateServiceLinkedRole))
 	return all
@@ -191,7 +194,10 @@ func (c *Connector) Permissions() []cloud.Permission {
 }
 
 func (s *session) TryPermissions(ctx context.Context) []cloud.Permission {
-	all := probes()
+	return s.tryAll(ctx, probes())
+}
+
+func (s *session) tryAll(ctx context.Context, all []probe) []cloud.Permission {
 	var group sync.WaitGroup
 	for i := range all {
 		group.Go(func() { all[i].Err = all[i].try(ctx, s) })

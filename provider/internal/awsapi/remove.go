@@ -95,12 +95,7 @@ func (s *session) removeEndpoint(ctx context.Context, res cloud.Resource) error 
 		return err
 	}
 	failure := value(out.Unsuccessful[0].Error)
-	return &cloud.Error{
-		Kind:    kindsByCode[line(failure.Code)],
-		Action:  "ec2:DeleteVpcEndpoints",
-		Code:    line(failure.Code),
-		Message: line(failure.Message),
-	}
+	return refused("ec2:DeleteVpcEndpoints", line(failure.Code), line(failure.Message))
 }
 
 func (s *session) DropReferences(ctx context.Context, group string, others []string) error {

@@ -109,9 +109,8 @@ func addressResource(a types.Address) cloud.Resource {
 func natResource(n types.NatGateway) cloud.Resource {
 	res := resource(cloud.NATGateway, n.NatGatewayId, n.VpcId, lifecycle(n.State), n.Tags)
 	if n.FailureCode != nil {
-		res.Failure = &cloud.Error{
-			Action: "ec2:CreateNatGateway", Code: line(n.FailureCode), Message: line(n.FailureMessage),
-		}
+		res.Failure = refused("ec2:CreateNatGateway", line(n.FailureCode), line(n.FailureMessage))
+		res.Failure.Kind = cloud.Other // whatever the code, this gateway is past waiting for
 	}
 	return res
 }
@@ -128,11 +127,19 @@ func instanceResource(i types.Instance) cloud.Resource {
 		PublicIP:  line(i.PublicIpAddress),
 		Launched:  value(i.LaunchTime),
 	}
-	if code := line(value(i.StateReason).Code); code != "" {
-		message := strings.TrimPrefix(line(i.StateReason.Message), code+": ")
-		res.Failure = &cloud.Error{Kind: kindsByCode[code], Action: "ec2:RunInstances", Code: code, Message: message}
+	if reason := value(i.StateReason); line(reason.Code) != "" {
+		res.Failure = stateReason(line(reason.Code), line(reason.Message))
 	}
 	return res
+}
+
+// stateReason prefers the code that starts the message, which can be exact where the other is Server.InternalError.
+func stateReason(code, message string) *cloud.Error {
+	first, rest, found := strings.Cut(message, ": ")
+	if found && (first == code || strings.HasPrefix(first, "Client.") || strings.HasPrefix(first, "Server.")) {
+		code, message = first, rest
+	}
+	return refused("ec2:RunInstances", code, message)
 }
 
 func volumeResource(v types.Volume) cloud.Resource {

@@ -36,8 +36,9 @@ type session struct {
 	quotas  *servicequotas.Client
 	pricing *pricing.Client
 
-	mu      sync.Mutex
-	buckets map[string]*rate.Limiter
+	mu       sync.Mutex
+	buckets  map[string]*rate.Limiter
+	silences map[string]*silence
 }
 
 func newSession(c *Connector, l *login, region string) *session {
@@ -53,6 +54,7 @@ func newSession(c *Connector, l *login, region string) *session {
 		login:     l,
 		region:    region,
 		buckets:   map[string]*rate.Limiter{},
+		silences:  map[string]*silence{},
 		ec2:       ec2.NewFromConfig(cfg),
 		sts:       sts.NewFromConfig(cfg),
 		ssm:       ssm.NewFromConfig(cfg),

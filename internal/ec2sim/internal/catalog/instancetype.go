@@ -3,6 +3,7 @@ package catalog
 import (
 	"encoding/xml"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -151,4 +152,17 @@ func (t *InstanceType) Accelerator() Accelerator {
 		return describe("media", t.MediaAcceleratorInfo.Accelerators[0])
 	}
 	return Accelerator{}
+}
+
+// BandwidthGbps is the baseline of the only card, or else the figure that the type is sold under: "4x 100 Gigabit".
+func (t *InstanceType) BandwidthGbps() float64 {
+	if cards := t.NetworkInfo.NetworkCards; len(cards) == 1 {
+		return cards[0].BaselineBandwidthInGbps
+	}
+	gbps := 1.0
+	for factor := range strings.SplitSeq(strings.TrimSuffix(t.NetworkInfo.NetworkPerformance, " Gigabit"), "x ") {
+		n, _ := strconv.ParseFloat(factor, 64) // a grade such as "High" counts as none
+		gbps *= n
+	}
+	return gbps
 }
