@@ -56,8 +56,8 @@ func draw(screen *vt.Emulator, look look) []byte {
 		runs(row, sameMark, func(x int, run []cell) { drawMark(&marks, margin+x*cellWidth, top, run) })
 	}
 	width, height := screen.Width()*cellWidth+2*margin, screen.Height()*cellHeight+2*margin
-	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" viewBox="0 0 %[1]d %[2]d" `+
-		`font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="%[3]d">
+	return fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]d" height="%[2]d" `+
+		`viewBox="0 0 %[1]d %[2]d" font-family="DejaVu Sans Mono,Menlo,Consolas,monospace" font-size="%[3]d">
 <rect width="%[1]d" height="%[2]d" rx="10" fill="%[4]s"/>
 %[5]s%[6]s</svg>
 `, width, height, fontSize, hex(look.background), beds.Bytes(), marks.Bytes())

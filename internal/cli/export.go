@@ -2,14 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -55,6 +54,7 @@ func (p *Program) exportCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		p.warn(formats.Objections(exported))
 		return p.write(string(exported))
 	}
 	return c
@@ -75,7 +75,31 @@ func (p *Program) exportEnvironment(name string, format spec.Format) ([]byte, er
 	}
 	data, warnings, err := formats.Marshal(env, format)
 	p.warn(warnings)
-	return data, err
+	if err != nil || format != spec.Holodeck {
+		return data, err
+	}
+	status, err := holodeckStatus(&e.Record).Marshal()
+	return append(data, status...), err
+}
+
+// holodeckStatus names the first live machine of the pool that leads.
+func holodeckStatus(r *record.Record) formats.HolodeckStatus {
+	status := formats.HolodeckStatus{
+		Region:          r.Region,
+		VPC:             cmp.Or(r.IDs(cloud.VPC)...),
+		InternetGateway: cmp.Or(r.IDs(cloud.InternetGateway)...),
+		SecurityGroup:   cmp.Or(r.IDs(cloud.SecurityGroup)...),
+	}
+	pools := r.Plan.Spec.Pools
+	leading := max(slices.IndexFunc(pools, func(p spec.Pool) bool { return p.Role == spec.ControlPlane }), 0)
+	for _, node := range r.LiveNodes() {
+		if node.Pool == pools[leading].Name {
+			status.Instance = node.ID
+			status.PublicIP = node.PublicIP
+			break
+		}
+	}
+	return status
 }
 
 // withZoneNames spells pins by name, since the other tools take no zone IDs.
@@ -94,51 +118,4 @@ func withZoneNames(env spec.Environment, sites []record.Site) spec.Environment {
 		env.Pools[i].Zones = named(env.Pools[i].Zones)
 	}
 	return env
-}
-
-func (p *Program) exportFile(ctx context.Context, path string, format spec.Format) ([]byte, error) {
-	file, err := formats.Load(path, p.stdin, formats.Overrides{Region: p.target.Region})
-	if err != nil {
-		return nil, err
-	}
-	if format != "" && format != file.Format {
-		file, err = p.convert(ctx, file, format)
-		if err != nil {
-			return nil, err
-		}
-	}
-	choice, err := p.engine().PlaceFile(ctx, p.target, file.Environment)
-	if err != nil {
-		return nil, err
-	}
-	zones := formats.ZoneChoice{Zones: choice.Zones, Pools: map[string][]string{}}
-	for _, pool := range choice.Pools {
-		_, zones.Pools[pool.Name] = pool.Within(choice.Zones)
-	}
-	own := file.Environment.Placement
-	if file.Format == spec.Zonedeck && own.Strategy == spec.Single && own.Zones != nil {
-		zones.Zones = own.Zones // the first choice alone would lose the others, to fail over to
-	}
-	for _, pool := range file.Environment.Pools {
-		if file.Format == spec.Eksctl && len(zones.Pools[pool.Name]) == 0 {
-			p.say("Warning: no zones were chosen for %s, which starts with no machines; "+
-				"to check that it can grow, export with a desiredCapacity of 1", pool.Name)
-		}
-	}
-	return formats.WithZones(file, zones)
-}
-
-func (p *Program) convert(ctx context.Context, file *spec.File, format spec.Format) (*spec.File, error) {
-	p.warn(file.Warnings)
-	target, err := p.engine().Resolve(ctx, engine.Target{Profile: p.target.Profile, Region: file.Environment.Region})
-	if err != nil {
-		return nil, err
-	}
-	file.Environment.Region = target.Region
-	data, warnings, err := formats.Marshal(file.Environment, format)
-	p.warn(warnings)
-	if err != nil {
-		return nil, err
-	}
-	return formats.Parse(file.Path, data, formats.Overrides{})
 }

@@ -33,12 +33,14 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		"ubuntu-24.04 (the default), gpu (with the NVIDIA driver), another system, or an AMI ID")
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
+	flags.StringVar(&overrides.Key, "key", "", "an EC2 key pair's name, or new for a key of the environment's own")
+	complete(c, "key", fixed(formats.NewKey))
 	complete(c, "type", p.typeNames)
 	complete(c, "zone", p.zoneNames)
 	complete(c, "os", fixed(spec.Systems()...))
 	complete(c, "strategy", fixed(spec.Single, spec.Cover, spec.All))
 	return func() (*spec.File, error) {
-		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy"); err != nil {
+		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy", "key"); err != nil {
 			return nil, err
 		}
 		overrides.Region = p.target.Region

@@ -19,6 +19,7 @@ const (
 	VerbGC       Verb = "gc"
 	VerbList     Verb = "list"
 	VerbMatrix   Verb = "matrix"
+	VerbPlan     Verb = "plan"
 	VerbPolicy   Verb = "iam-policy"
 	VerbResume   Verb = "resume"
 	VerbSSH      Verb = "ssh"

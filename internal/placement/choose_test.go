@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -111,7 +112,7 @@ func TestARefusalSaysWhatWouldWork(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			_, err := Choose(oregon(), test.request)
 			for _, want := range test.want {
-				if err == nil || !strings.Contains(err.Error(), want) {
+				if err == nil || !strings.Contains(outcome.Explain(err, outcome.Typed), want) {
 					t.Errorf("got %v; want %q in it", err, want)
 				}
 			}

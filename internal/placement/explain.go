@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -26,8 +27,9 @@ func (c *chooser) explainNowhere(d Demand) error {
 		return fmt.Errorf("pool %s is pinned to %s, where %s is not offered; %s would work",
 			d.Pool, text.And(d.Pins), typeList(d), text.Or(elsewhere))
 	}
-	return fmt.Errorf("no usable zone of %s offers %s:\n%s\nfind a region that does: zonedeck matrix %s --all-regions",
-		c.matrix.Region, typeList(d), c.whereOffered(), d.Types[0])
+	err := fmt.Errorf("no usable zone of %s offers %s:\n%s", c.matrix.Region, typeList(d), c.whereOffered())
+	return outcome.With(err, "Find a region that does: %s",
+		outcome.Run(outcome.VerbMatrix, d.Types[0], "--all-regions"))
 }
 
 func (c *chooser) explainNoCommonZone() error {

@@ -11,7 +11,8 @@ func TestVCPUQuota(t *testing.T) {
 		"vt1.3xlarge":  {"L-DB2E81BA", "L-3819A6DF"}, "gr6.4xlarge": {"L-DB2E81BA", "L-3819A6DF"},
 		"p4d.24xlarge": {"L-417A185B", "L-7212CCBC"}, "p5en.48xlarge": {"L-417A185B", "L-C4BD4855"},
 		"p6-b200.48xlarge": {"L-417A185B", ""},
-		"hpc7g.4xlarge":    {"L-F7808C92", ""}, "u7i-6tb.112xlarge": {"L-43DA4232", ""}, "mac2.metal": {}, "q9.large": {},
+		"hpc7g.4xlarge":    {"L-F7808C92", ""}, "u7i-6tb.112xlarge": {"L-43DA4232", ""},
+		"mac2.metal": {}, "q9.large": {},
 	} {
 		for i, spot := range []bool{false, true} {
 			if quota, ok := VCPUQuota(name, spot); quota.Code != want[i] || ok != (want[i] != "") {

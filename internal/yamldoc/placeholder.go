@@ -1,12 +1,12 @@
 package yamldoc
 
 import (
+	"errors"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"regexp"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
 )
-
-const envsubstAdvice = "fill it in, or run: envsubst < FILE | zonedeck plan -f -"
 
 var (
 	variable = regexp.MustCompile(`\$\{[^}]*\}?|\$\([^)]*\)|\$[A-Z_][A-Z0-9_]+`)
@@ -18,11 +18,17 @@ var (
 // unfilled reports text that a person or a template was meant to replace.
 func unfilled(text string) *fault.Error {
 	if found := variable.FindString(text); found != "" {
-		return fault.New(fault.Shorten(found)+" is an unfilled variable", envsubstAdvice)
+		return unfilledError(fault.Shorten(found)+" is an unfilled variable", "fill it in", "or run")
 	}
 	if found := placeholder.FindString(text); found != "" {
-		return fault.New(fault.Shorten(found)+" is an unfilled placeholder",
-			"put the real value there, or make it a ${VARIABLE} and run: envsubst < FILE | zonedeck plan -f -")
+		return unfilledError(fault.Shorten(found)+" is an unfilled placeholder",
+			"put the real value there", "or make it a ${VARIABLE} and run")
 	}
 	return nil
+}
+
+// unfilledError ends the advice with a command, which each front end words in its own way.
+func unfilledError(cause, advice, otherwise string) *fault.Error {
+	remedy := outcome.Advise(otherwise+": envsubst < FILE | %s", outcome.Run(outcome.VerbPlan, "-f", "-"))
+	return &fault.Error{Cause: cause, Advice: advice, Err: remedy.On(errors.New(advice))}
 }

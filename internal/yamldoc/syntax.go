@@ -50,7 +50,8 @@ func syntaxError(err error, text []byte) *fault.Error {
 	case variable.MatchString(line):
 		// The braces of ${NAME} break a [list] or a {mapping}.
 		found := unfilled(line)
-		e.Cause, e.Advice = found.Cause, found.Advice
+		found.Line = e.Line
+		return found
 	case gluedValue.MatchString(previous + line):
 		e.Advice = "on this line or the one before, " + colonAdvice
 	}

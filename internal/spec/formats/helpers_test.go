@@ -9,6 +9,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
@@ -46,7 +47,7 @@ func refused(t *testing.T, err error, prefix string, parts ...string) {
 	if _, ok := errors.AsType[*fault.Error](err); !ok {
 		t.Fatalf("got %#v, want a *fault.Error", err)
 	}
-	text := err.Error()
+	text := outcome.Explain(err, outcome.Typed)
 	if !strings.HasPrefix(text, prefix) || strings.ContainsFunc(text, unicode.IsControl) {
 		t.Errorf("got %q, want printable text that starts with %q", text, prefix)
 	}

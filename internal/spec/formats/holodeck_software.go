@@ -108,8 +108,12 @@ func (d *draft) packageVersion(to, part fault.Path, newer, older string) string 
 
 func (d *draft) holodeckDriver(h holodeckDriver) *spec.Driver {
 	const to fault.Path = "software.nvidiaDriver"
-	if version := d.packageVersion(to, driverKey, h.Package.Version, h.Version); version != "" {
+	switch version := d.packageVersion(to, driverKey, h.Package.Version, h.Version); {
+	case strings.Contains(version, "."):
 		return &spec.Driver{Version: version} // it wins over the branch
+	case version != "": // older files name the branch here
+		d.origins[to.Key("branch")] = d.origins[to.Key("version")]
+		return &spec.Driver{Branch: version}
 	}
 	branch := d.either(to.Key("branch"), driverKey, "package.branch", h.Package.Branch, "branch", h.Branch)
 	return &spec.Driver{Branch: branch}

@@ -61,6 +61,12 @@ func TestHolodecksSoftware(t *testing.T) {
 	equal(t, f.Environment, parseWith(t, written, provision).Environment)
 }
 
+func TestADriversVersionMayBeItsBranch(t *testing.T) {
+	f := parseWith(t, holodeckHead+"spec: {instance: {type: a.b}, nvidiaDriver: {install: true, version: 560}}",
+		provision)
+	equal(t, &spec.Driver{Branch: "560"}, f.Environment.Software.NVIDIADriver)
+}
+
 func TestHolodecksSoftwareWaitsForTheFlag(t *testing.T) {
 	f := parse(t, holodeckWithSoftware)
 	bare := parse(t, holodeckHead+"spec: {auth: {keyName: a, privateKey: b}, cluster: {workers: {count: 2}}}")

@@ -127,7 +127,7 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{
 			"region: ${AWS_REGION}\n" + onePool,
 			1,
-			"${AWS_REGION} is an unfilled variable; fill it in, or run: envsubst < FILE | zonedeck plan -f -",
+			"${AWS_REGION} is an unfilled variable; fill it in; or run: envsubst < FILE | zonedeck plan -f -",
 		},
 		{"region: $AWS_REGION\n" + onePool, 1, "envsubst"},
 		{onePool + "    zones: [${ZONE}]\nttl: 1h\n", 3, "${ZONE} is an unfilled variable"},
