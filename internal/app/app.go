@@ -14,6 +14,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/provider"
 	"github.com/zonedeck/zonedeck/state"
 )
@@ -29,7 +30,10 @@ func FindHome() Home {
 	if dir := os.Getenv("ZONEDECK_HOME"); dir != "" {
 		return Home{dir, filepath.Join(dir, "cache"), dir}
 	}
-	return Home{filepath.Join(xdg.DataHome, "zonedeck"), filepath.Join(xdg.CacheHome, "zonedeck"), filepath.Join(xdg.ConfigHome, "zonedeck")}
+	return Home{
+		filepath.Join(xdg.DataHome, "zonedeck"), filepath.Join(xdg.CacheHome, "zonedeck"),
+		filepath.Join(xdg.ConfigHome, "zonedeck"),
+	}
 }
 
 // ConfigPath is the user's configuration file, which need not exist.
@@ -54,17 +58,23 @@ func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
 		return demoEngine(filepath.Join(h.data, "demo"), log)
 	}
 	checkIP := cmp.Or(os.Getenv("ZONEDECK_CHECKIP_URL"), "https://checkip.amazonaws.com")
-	return New(provider.New(checkIP, log), h.data, h.cache)
+	e := New(provider.New(checkIP, log), h.data, h.cache)
+	e.Dialer = remote.SSH{}
+	return e
 }
 
 // Demo returns the engine on a simulated account that lives, with its records, in dir.
 func Demo(dir string) *engine.Engine { return demoEngine(dir, nil) }
 
 func demoEngine(dir string, log *slog.Logger) *engine.Engine {
-	return New(provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log), dir, filepath.Join(dir, "cache"))
+	return New(provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log), dir,
+		filepath.Join(dir, "cache"))
 }
 
-// New returns an engine that keeps its database and keys in data.
+// New returns an engine that keeps its database, keys and logs in data. Its machines are simulated ones.
 func New(connector cloud.Connector, data, cache string) *engine.Engine {
-	return &engine.Engine{Connector: connector, Store: state.New(data), KeysDir: filepath.Join(data, "keys"), CacheDir: cache, Random: rand.Reader}
+	return &engine.Engine{
+		Connector: connector, Store: state.New(data), Dialer: remote.Fake{}, Random: rand.Reader,
+		KeysDir: filepath.Join(data, "keys"), LogsDir: filepath.Join(data, "logs"), CacheDir: cache,
+	}
 }

@@ -19,7 +19,8 @@ func (p *Program) doctorCommand() *cobra.Command {
 		RunE: func(c *cobra.Command, _ []string) error {
 			checks := p.engine().Doctor(c.Context(), p.target)
 			var failed []string
-			for _, check := range checks {
+			for i, check := range checks {
+				checks[i].Detail = check.Say(p.voice)
 				if check.Verdict == engine.Fail {
 					failed = append(failed, check.Name)
 				}

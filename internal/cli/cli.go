@@ -85,7 +85,7 @@ func (p *Program) LeaveNow() int {
 	for demo, e := range p.engines {
 		for _, s := range e.UnderWay() {
 			code = outcome.Remains
-			next := text.ForDemo(demo, "Finish it with: "+s.FinishCommand())
+			next := s.Finish().Say(report.Typed(demo))
 			fmt.Fprintf(p.stderr, "\nLeaving at once. Still in %s, and perhaps billing:\n%s\n%s\n",
 				s.Region, s.Remaining(), next)
 		}
@@ -106,7 +106,7 @@ func (p *Program) engineFor(demo bool) *engine.Engine {
 
 // say writes a line of progress or advice to stderr.
 func (p *Program) say(format string, args ...any) {
-	fmt.Fprintln(p.stderr, text.ForDemo(p.demo, text.Clean(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(p.stderr, text.Clean(fmt.Sprintf(format, args...)))
 }
 
 // voice words a command so that it can be pasted.

@@ -2,6 +2,7 @@ package cloud
 
 import (
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -41,6 +42,26 @@ const (
 
 // Tags is a resource's tags, by key.
 type Tags map[string]string
+
+// ExpiryTag is the value of TagExpires.
+func ExpiryTag(deadline time.Time) string { return deadline.UTC().Format(time.RFC3339) }
+
+// KindsTag is the value of TagKinds.
+func KindsTag(kinds []Kind) string {
+	names := make([]string, len(kinds))
+	for i, kind := range kinds {
+		names[i] = string(kind)
+	}
+	return strings.Join(names, " ")
+}
+
+// Kinds reads TagKinds.
+func (t Tags) Kinds() (kinds []Kind) {
+	for name := range strings.FieldsSeq(t[TagKinds]) {
+		kinds = append(kinds, Kind(name))
+	}
+	return kinds
+}
 
 // Resource is anything in EC2, as last read. A field that its kind lacks is empty.
 type Resource struct {

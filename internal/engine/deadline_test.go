@@ -66,43 +66,46 @@ func TestNothingEndsEarly(t *testing.T) {
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Intercept, c.Expired = nil, false })
 		r.allEndAt(0, r.extend())
 	})
-	scenario(t, "waiting for capacity keeps an extension", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)}, func(r rig) {
-		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, outcome.Remains)
-		deadline := r.extend()
-		time.AfterFunc(time.Minute, func() { r.setFull(nil) })
-		_, err = r.Resume(r.ctx, "", "lab", waitLong, nil)
-		r.ok(err)
-		r.allEndAt(1, deadline)
-	})
-	scenario(t, "a launch goes out with the latest deadline", ec2sim.Conditions{Denied: []string{"RunInstances"}}, func(r rig) {
-		_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
-		r.fails(err, outcome.Remains)
-		time.Sleep(2 * time.Hour)
-		r.deny()
-		deadline := r.extend()
-		tagged := len(r.sent("CreateTags"))
-		_, err = r.resume()
-		r.ok(err)
-		r.allEndAt(1, deadline)
-		equal(r, "calls to put it right afterwards", len(r.sent("CreateTags")), tagged)
-	})
-	scenario(t, "an extension in the middle of a launch reaches it before it boots", ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
-		r.upAndLoseOne()
-		var deadline time.Time
-		r.aws.Set(func(c *ec2sim.Conditions) {
-			c.Intercept = func(call ec2sim.Call) ec2sim.Fault {
-				if call.Action == "RunInstances" {
-					deadline = r.extend()
-				}
-				return ec2sim.Fault{}
-			}
+	scenario(t, "waiting for capacity keeps an extension", ec2sim.Conditions{Full: full("g5g.xlarge", a, b, c)},
+		func(r rig) {
+			_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
+			r.fails(err, outcome.Remains)
+			deadline := r.extend()
+			time.AfterFunc(time.Minute, func() { r.setFull(nil) })
+			_, err = r.Resume(r.ctx, "", "lab", waitLong, nil)
+			r.ok(err)
+			r.allEndAt(1, deadline)
 		})
-		r.expireIn(20 * time.Second)
-		_, err := r.resume()
-		r.fails(err, outcome.Remains)
-		r.allEndAt(2, deadline)
-	})
+	scenario(t, "a launch goes out with the latest deadline", ec2sim.Conditions{Denied: []string{"RunInstances"}},
+		func(r rig) {
+			_, err := r.create("ttl: 1h\n"+gpu, engine.CreateOptions{KeepOnFailure: true})
+			r.fails(err, outcome.Remains)
+			time.Sleep(2 * time.Hour)
+			r.deny()
+			deadline := r.extend()
+			tagged := len(r.sent("CreateTags"))
+			_, err = r.resume()
+			r.ok(err)
+			r.allEndAt(1, deadline)
+			equal(r, "calls to put it right afterwards", len(r.sent("CreateTags")), tagged)
+		})
+	scenario(t, "an extension in the middle of a launch reaches it before it boots",
+		ec2sim.Conditions{Boot: time.Minute}, func(r rig) {
+			r.upAndLoseOne()
+			var deadline time.Time
+			r.aws.Set(func(c *ec2sim.Conditions) {
+				c.Intercept = func(call ec2sim.Call) ec2sim.Fault {
+					if call.Action == "RunInstances" {
+						deadline = r.extend()
+					}
+					return ec2sim.Fault{}
+				}
+			})
+			r.expireIn(20 * time.Second)
+			_, err := r.resume()
+			r.fails(err, outcome.Remains)
+			r.allEndAt(2, deadline)
+		})
 	scenario(t, "the VPC is extended when all else has gone", ec2sim.Conditions{}, func(r rig) {
 		s := r.up("ttl: 1h\npools: [{instanceTypes: [m5.large], private: true}]")
 		r.aws.Reclaim(s.Nodes[0].ID, "Client.UserInitiatedShutdown")
@@ -127,9 +130,10 @@ func TestNothingEndsEarly(t *testing.T) {
 		r.fails(err, outcome.Failed, "expired", "zonedeck extend lab")
 		equal(r, "it gave up within a round", time.Since(s.Expires) <= time.Minute, true)
 	})
-	scenario(t, "moving a NAT gateway does not use up the ttl", ec2sim.Conditions{NATDelay: 2 * time.Minute, Full: full("g5g.xlarge", a, b)}, func(r rig) {
-		s := r.up("ttl: 10m\npools: [{instanceTypes: [g5g.xlarge], private: true}]")
-		equal(r, "minutes left", time.Until(s.Expires).Round(time.Minute), 10*time.Minute)
-		r.allEndAt(1, s.Expires)
-	})
+	scenario(t, "moving a NAT gateway does not use up the ttl",
+		ec2sim.Conditions{NATDelay: 2 * time.Minute, Full: full("g5g.xlarge", a, b)}, func(r rig) {
+			s := r.up("ttl: 10m\npools: [{instanceTypes: [g5g.xlarge], private: true}]")
+			equal(r, "minutes left", time.Until(s.Expires).Round(time.Minute), 10*time.Minute)
+			r.allEndAt(1, s.Expires)
+		})
 }

@@ -4,12 +4,15 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/inventory"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/teardown"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
-	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // Delete removes all that an environment has in AWS, and succeeds only once a
@@ -20,54 +23,42 @@ func (e *Engine) Delete(ctx context.Context, profile, name string, observe Obser
 		return Snapshot{}, err
 	}
 	defer unlock()
-	return e.delete(ctx, profile, rec, false, observe)
+	return e.delete(ctx, profile, rec.Snapshot(false), observe)
 }
 
-func (e *Engine) delete(ctx context.Context, profile string, rec *record.Record, unrecorded bool, observe Observer) (Snapshot, error) {
-	if rec.Phase == record.Deleted {
-		return snapshot(rec, false), nil
+func (e *Engine) delete(ctx context.Context, profile string, s Snapshot, observe Observer) (Snapshot, error) {
+	if s.Phase == record.Deleted {
+		return s, nil
 	}
-	var first *inventory
-	c, _, err := e.connectTo(ctx, rec, profile, func(c Cloud) { first = takeInventory(ctx, c, cloud.Query{Environment: rec.ID}, madeKinds) })
+	var first *inventory.Inventory
+	session, err := account.Reach(ctx, e.Connector, &s.Record, profile, func(c cloud.Cloud) {
+		first = inventory.Sweep(ctx, c, &s.Record)
+	})
 	if err != nil {
-		return snapshot(rec, false), errorf(Remains, "%w\nStill in %s, and perhaps billing:\n%s\nThen run: %s",
-			err, rec.Region, remaining(rec), deleteCommand(rec, unrecorded))
+		return s, s.Removal("Then run: ").On(remains(&s.Record, err))
 	}
-	r := e.newRun(c, rec, observe)
-	r.unrecorded = unrecorded
-	r.note(func(rec *record.Record) { rec.Error = "" })
-	err = r.takeDown(ctx, first)
-	return r.result(), err
-}
-
-// FinishCommand ends the operation that the snapshot is of, should that be cut short.
-func (s Snapshot) FinishCommand() string {
-	if s.EverReady() && s.Goal == record.Up {
-		return "zonedeck resume " + s.Name
+	tools := e.tools(session.Cloud, observe)
+	if s.Unrecorded {
+		tools.Store = nil
 	}
-	return deleteCommand(&s.Record, s.unrecorded)
-}
-
-func deleteCommand(rec *record.Record, unrecorded bool) string {
-	if unrecorded { // here its name may be that of another environment
-		return fmt.Sprintf("zonedeck adopt %s --region %s --as %[1]s && zonedeck delete %[1]s", rec.ID, rec.Region)
-	}
-	return "zonedeck delete " + rec.Name
+	r := journal.New(tools, &s.Record)
+	r.Note(func(rec *record.Record) { rec.Error = "" })
+	err = takeDown(ctx, r, first)
+	return r.Result(), err
 }
 
 // takeDown turns the goal around and removes everything. It is both delete and rollback.
-func (r *run) takeDown(ctx context.Context, first *inventory) error {
-	r.note(func(rec *record.Record) { rec.Goal, rec.Phase, rec.RetryAt = record.Down, record.Deleting, time.Time{} })
-	if err := r.tearDown(ctx, everything, first); err != nil {
-		phase := record.Failed
+func takeDown(ctx context.Context, r *journal.Run, first *inventory.Inventory) error {
+	r.Note(func(rec *record.Record) { rec.Goal, rec.Phase, rec.RetryAt = record.Down, record.Deleting, time.Time{} })
+	if err := teardown.Everything(ctx, r, first); err != nil {
 		if ctx.Err() != nil {
-			phase, err = record.Deleting, errInterrupted
+			return leave(r, record.Deleting, outcome.ErrInterrupted, r.Result().Finish())
 		}
-		return r.leave(phase, err, "Finish it with: "+deleteCommand(r.view(), r.unrecorded))
+		return leave(r, record.Failed, err, r.Result().Finish())
 	}
 	// The key goes first: once the record says deleted, nothing would come back for it.
-	keyErr := os.RemoveAll(r.engine.keyDir(r.view().ID))
-	err := r.commit(func(rec *record.Record) {
+	keyErr := r.Keys.Remove(r.View().ID)
+	err := r.Commit(func(rec *record.Record) {
 		rec.Phase, rec.Ended, rec.Strays, rec.Missing = record.Deleted, time.Now(), nil, nil
 		for i := range rec.Nodes {
 			rec.Nodes[i].State, rec.Nodes[i].PublicIP = cloud.Terminated, ""
@@ -77,27 +68,4 @@ func (r *run) takeDown(ctx context.Context, first *inventory) error {
 		return fmt.Errorf("nothing is left in AWS, but cleaning up on this computer failed: %w", err)
 	}
 	return nil
-}
-
-// Forget drops a record and touches nothing in AWS. The private key stays, for a later adopt.
-func (e *Engine) Forget(name string) error {
-	_, unlock, err := e.claim(name)
-	if err != nil {
-		return err
-	}
-	defer unlock()
-	return e.Store.Delete(name)
-}
-
-// SweepNotice says what the last sweep of a deleted environment proved.
-func (s Snapshot) SweepNotice() string {
-	notice := fmt.Sprintf("A last sweep of %s found nothing left", s.Region)
-	if len(s.Unswept) == 0 {
-		return notice + "."
-	}
-	labels := make([]string, len(s.Unswept))
-	for i, kind := range s.Unswept {
-		labels[i] = kind.Label()
-	}
-	return fmt.Sprintf("%s, but was not allowed to look for any %s.", notice, text.Or(labels))
 }

@@ -14,43 +14,52 @@ import (
 )
 
 func TestDelete(t *testing.T) {
-	scenario(t, "it waits out a slow shutdown, gives a receipt, and can be repeated", ec2sim.Conditions{Shutdown: 29 * time.Minute}, func(r rig) {
-		r.up(gpu)
-		s := r.down()
-		equal(r, "resources confirmed gone", len(slices.DeleteFunc(s.Removals, func(m record.Removal) bool { return m.State != record.RemovalGone })), 7)
-		equal(r, "lifetime", s.Ended.Sub(s.Created).Round(time.Minute), 29*time.Minute)
-		calls := len(r.aws.Calls())
-		r.down()
-		equal(r, "calls for a second delete", len(r.aws.Calls()), calls)
-	})
-	scenario(t, "it says what is left when a shutdown never ends", ec2sim.Conditions{Shutdown: 2 * time.Hour}, func(r rig) {
-		id := r.up(gpu).Nodes[0].ID
-		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, outcome.Remains, "gave up", id, "zonedeck delete lab")
-	})
-	scenario(t, "it clears GuardDuty's parts and rules made by hand", ec2sim.Conditions{NATDelay: time.Minute}, func(r rig) {
-		s := r.up(gpu)
-		vpc, ours := s.IDs(cloud.VPC)[0], s.IDs(cloud.SecurityGroup)[0]
-		r.aws.AddGuardDuty(vpc)
-		groups := r.do("DescribeSecurityGroups", "Filter.1.Name=vpc-id", "Filter.1.Value.1="+vpc)
-		for _, other := range slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(`sg-\w+`).FindAllString(groups, -1)))) {
-			for _, rule := range [][2]string{{other, ours}, {ours, other}} {
-				if other != ours {
-					r.do("AuthorizeSecurityGroupIngress", "GroupId="+rule[0], "IpPermissions.1.IpProtocol=tcp",
-						"IpPermissions.1.FromPort=80", "IpPermissions.1.ToPort=80", "IpPermissions.1.Groups.1.GroupId="+rule[1])
+	scenario(t, "it waits out a slow shutdown, gives a receipt, and can be repeated",
+		ec2sim.Conditions{Shutdown: 29 * time.Minute}, func(r rig) {
+			r.up(gpu)
+			s := r.down()
+			equal(r, "resources confirmed gone",
+				len(slices.DeleteFunc(s.Removals, func(m record.Removal) bool {
+					return m.State != record.RemovalGone
+				})), 7)
+			equal(r, "lifetime", s.Ended.Sub(s.Created).Round(time.Minute), 29*time.Minute)
+			calls := len(r.aws.Calls())
+			r.down()
+			equal(r, "calls for a second delete", len(r.aws.Calls()), calls)
+		})
+	scenario(t, "it says what is left when a shutdown never ends", ec2sim.Conditions{Shutdown: 2 * time.Hour},
+		func(r rig) {
+			id := r.up(gpu).Nodes[0].ID
+			_, err := r.Delete(r.ctx, "", "lab", nil)
+			r.fails(err, outcome.Remains, "gave up", id, "zonedeck delete lab")
+		})
+	scenario(t, "it clears GuardDuty's parts and rules made by hand", ec2sim.Conditions{NATDelay: time.Minute},
+		func(r rig) {
+			s := r.up(gpu)
+			vpc, ours := s.IDs(cloud.VPC)[0], s.IDs(cloud.SecurityGroup)[0]
+			r.aws.AddGuardDuty(vpc)
+			groups := r.do("DescribeSecurityGroups", "Filter.1.Name=vpc-id", "Filter.1.Value.1="+vpc)
+			for _, other := range slices.Compact(slices.Sorted(slices.Values(regexp.MustCompile(
+				`sg-\w+`).FindAllString(groups, -1)))) {
+				for _, rule := range [][2]string{{other, ours}, {ours, other}} {
+					if other != ours {
+						r.do("AuthorizeSecurityGroupIngress", "GroupId="+rule[0], "IpPermissions.1.IpProtocol=tcp",
+							"IpPermissions.1.FromPort=80", "IpPermissions.1.ToPort=80",
+							"IpPermissions.1.Groups.1.GroupId="+rule[1])
+					}
 				}
 			}
-		}
-		r.down()
-	})
-	scenario(t, "it removes a template's volume that outlives the machine", ec2sim.Conditions{Shutdown: time.Minute}, func(r rig) {
-		const disk = "LaunchTemplateData.BlockDeviceMapping.1."
-		r.do("CreateLaunchTemplate", "LaunchTemplateName=base", "LaunchTemplateData.InstanceType=m5.large",
-			disk+"DeviceName=/dev/sdf", disk+"Ebs.VolumeSize=10", disk+"Ebs.DeleteOnTermination=false")
-		r.up("pools: [{launchTemplate: {name: base}}]")
-		r.down()
-		equal(r, "volumes deleted", len(r.sent("DeleteVolume")), 1)
-	})
+			r.down()
+		})
+	scenario(t, "it removes a template's volume that outlives the machine", ec2sim.Conditions{Shutdown: time.Minute},
+		func(r rig) {
+			const disk = "LaunchTemplateData.BlockDeviceMapping.1."
+			r.do("CreateLaunchTemplate", "LaunchTemplateName=base", "LaunchTemplateData.InstanceType=m5.large",
+				disk+"DeviceName=/dev/sdf", disk+"Ebs.VolumeSize=10", disk+"Ebs.DeleteOnTermination=false")
+			r.up("pools: [{launchTemplate: {name: base}}]")
+			r.down()
+			equal(r, "volumes deleted", len(r.sent("DeleteVolume")), 1)
+		})
 	scenario(t, "a stranger is named and left alone, promptly", ec2sim.Conditions{}, func(r rig) {
 		stranger := r.aws.AddStranger(new(r.up(gpu)).IDs(cloud.Subnet)[0])
 		began := time.Now()
@@ -69,7 +78,8 @@ func TestDelete(t *testing.T) {
 		protected := r.up("pools: [{instanceTypes: [m5.large], count: 5}]").Nodes[3].ID
 		r.aws.Set(func(c *ec2sim.Conditions) {
 			c.Intercept = func(call ec2sim.Call) (fault ec2sim.Fault) {
-				if call.Action == "TerminateInstances" && regexp.MustCompile(protected).MatchString(call.Params.Encode()) {
+				if call.Action == "TerminateInstances" &&
+					regexp.MustCompile(protected).MatchString(call.Params.Encode()) {
 					fault.Code = "OperationNotPermitted"
 				}
 				return fault
@@ -125,16 +135,18 @@ func TestDiscovery(t *testing.T) {
 		r.ok(err)
 		r.mentions(config, "id_ed25519")
 	})
-	scenario(t, "a region that did not answer is not empty, and forged tags are passed over", ec2sim.Conditions{DeniedRegions: []string{"eu-west-1"}}, func(r rig) {
-		r.up("region: us-east-2\n" + pair)
-		for _, id := range []string{"*", "../../x"} {
-			r.do("CreateVpc", "CidrBlock=10.0.0.0/16", "TagSpecification.1.ResourceType=vpc", "TagSpecification.1.Tag.1.Key="+cloud.TagID, "TagSpecification.1.Tag.1.Value="+id)
-		}
-		discovery, err := r.Discover(r.ctx, engine.Target{}, true)
-		r.ok(err)
-		equal(r, "found", len(discovery.Found), 1)
-		r.fails(discovery.Err(), outcome.Failed, "eu-west-1 did not answer")
-	})
+	scenario(t, "a region that did not answer is not empty, and forged tags are passed over",
+		ec2sim.Conditions{DeniedRegions: []string{"eu-west-1"}}, func(r rig) {
+			r.up("region: us-east-2\n" + pair)
+			for _, id := range []string{"*", "../../x"} {
+				r.do("CreateVpc", "CidrBlock=10.0.0.0/16", "TagSpecification.1.ResourceType=vpc",
+					"TagSpecification.1.Tag.1.Key="+cloud.TagID, "TagSpecification.1.Tag.1.Value="+id)
+			}
+			discovery, err := r.Discover(r.ctx, engine.Target{}, true)
+			r.ok(err)
+			equal(r, "found", len(discovery.Found), 1)
+			r.fails(discovery.Err(), outcome.Failed, "eu-west-1 did not answer")
+		})
 	scenario(t, "gc goes by the live tags and the owner", ec2sim.Conditions{}, func(r rig) {
 		s, cron := r.up("ttl: 1h\n"+gpu), r.elsewhere()
 		expired := func(allOwners bool) []engine.Found {

@@ -1,5 +1,5 @@
-// Package engine is zonedeck's core: the pre-flight, and the journalled graph of
-// steps that creates, resumes and deletes an environment. Both front ends call it.
+// Package engine is the front ends' one way to the core. It takes an environment's lock
+// and orders the stages; the work itself is in the packages below it.
 //
 // Methods that act on an existing environment take a profile. Left empty, it
 // means the default credentials or, failing those, the profile on the record.
@@ -7,28 +7,75 @@ package engine
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"io"
 	"sync"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/catalogue"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/preflight"
+	"github.com/zonedeck/zonedeck/internal/engine/survey"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
-	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/remote"
 )
 
 // Engine is safe for concurrent use. Every exported field must be set.
 type Engine struct {
 	Connector cloud.Connector
 	Store     record.Store
+	Dialer    remote.Dialer
 	KeysDir   string
+	LogsDir   string
 	CacheDir  string
 	Random    io.Reader // for IDs and keys
 
 	underWay sync.Map // of Snapshot by ID, for the records that this process has made busy
 }
+
+// What the front ends handle, from the packages that they do not import.
+type (
+	// Target is where to look.
+	Target = account.Target
+	// Snapshot is an environment at one moment.
+	Snapshot = record.Snapshot
+	// Plan is the result of a pre-flight.
+	Plan = preflight.Plan
+	// QuotaUse is a plan's claim on one quota.
+	QuotaUse = preflight.QuotaUse
+	// Check is one finding of the doctor's.
+	Check = preflight.Check
+	// Verdict is how a Check came out.
+	Verdict = preflight.Verdict
+	// Catalogue is a region's matrix.
+	Catalogue = catalogue.Catalogue
+	// Discovery is what a search by tag found.
+	Discovery = survey.Discovery
+	// Found is an environment as its tags describe it.
+	Found = survey.Found
+	// Shell is the way to one node.
+	Shell = remote.Route
+)
+
+// The verdicts.
+const (
+	Pass = preflight.Pass
+	Note = preflight.Note
+	Fail = preflight.Fail
+)
+
+// The failures that a front end meets in a way of its own.
+var (
+	ErrNoRegion       = account.ErrNoRegion
+	ErrNoSuchNode     = remote.ErrNoSuchNode
+	ErrTypeElsewhere  = catalogue.ErrTypeElsewhere
+	ErrRegionDisabled = catalogue.ErrRegionDisabled
+)
+
+// Observer is told of every change that an operation commits. It must not block. It may be nil.
+type Observer func(Snapshot)
 
 // UnderWay lists the creates and deletes that this process is in the middle of, for a program that must leave at once.
 func (e *Engine) UnderWay() (snapshots []Snapshot) {
@@ -38,118 +85,50 @@ func (e *Engine) UnderWay() (snapshots []Snapshot) {
 	return snapshots
 }
 
-// Target is where to look. Empty fields are filled from the environment and the shared configuration.
-type Target struct{ Profile, Region string }
+func (e *Engine) keys() remote.Keys { return remote.Keys{Dir: e.KeysDir, Random: e.Random} }
 
-// Snapshot is an environment at one moment. It is the caller's own copy.
-type Snapshot struct {
-	record.Record
-	Status record.Status
-	Reason string // why it has that status, where that needs saying
-
-	unrecorded bool // see run
+func (e *Engine) reader() catalogue.Reader {
+	return catalogue.Reader{Connector: e.Connector, CacheDir: e.CacheDir}
 }
 
-// Observer is told of every change that an operation commits. It must not block. It may be nil.
-type Observer func(Snapshot)
-
-func snapshot(r *record.Record, owned bool) Snapshot {
-	status, reason := r.Status(time.Now(), owned)
-	return Snapshot{Record: r.Clone(), Status: status, Reason: reason}
-}
-
-// ErrNoRegion is inside the error of any call that needed a region and found none.
-var ErrNoRegion = errors.New("no region is set: pass --region, set AWS_REGION, or give the profile one")
-
-// Resolve fills in a target without using the network. The profile is filled in even with ErrNoRegion.
-func (e *Engine) Resolve(ctx context.Context, t Target) (Target, error) {
-	c, err := e.connect(ctx, t)
-	if c == nil {
-		return t, err
+// tools are those of a run that stores its record.
+func (e *Engine) tools(c cloud.Cloud, observe Observer) journal.Tools {
+	return journal.Tools{
+		Cloud: c, Store: e.Store, Keys: e.keys(), Logs: journal.Logs(e.LogsDir),
+		Observe: func(s Snapshot) {
+			if s.Busy() {
+				e.underWay.Store(s.ID, s)
+			} else {
+				e.underWay.Delete(s.ID)
+			}
+			if observe != nil {
+				observe(s)
+			}
+		},
 	}
-	return Target{c.Profile(), c.Region()}, err
 }
 
-// Profiles lists the profiles that the user has configured.
-func (e *Engine) Profiles() []string { return e.Connector.Profiles() }
-
-// Permissions lists every IAM action that zonedeck may need.
-func (e *Engine) Permissions() []cloud.Permission { return e.Connector.Permissions() }
-
-func (e *Engine) connect(ctx context.Context, t Target) (Cloud, error) {
-	c, err := e.Connector.Connect(ctx, t.Profile, t.Region)
+// observedRun starts a run on a claimed record, having brought it up to date with AWS.
+func (e *Engine) observedRun(
+	ctx context.Context, profile string, rec *record.Record, observe Observer,
+) (*journal.Run, error) {
+	drift, err := survey.Compare(ctx, e.reader(), profile, rec)
 	if err != nil {
-		return nil, outcome.Wrap(Usage, err)
+		return nil, err
 	}
-	if c.Region() == "" {
-		return c, outcome.Wrap(Usage, ErrNoRegion)
-	}
-	return c, nil
+	r := journal.New(e.tools(drift.Cloud, observe), rec)
+	return r, r.Commit(drift.Apply)
 }
 
-// connectTo reaches a record's own account and region, and no other. To save a
-// round trip, read runs while the account is checked; it must write nothing.
-func (e *Engine) connectTo(ctx context.Context, r *record.Record, profile string, read func(Cloud)) (Cloud, cloud.Identity, error) {
-	try := func(profile string) (Cloud, cloud.Identity, error) {
-		c, err := e.connect(ctx, Target{profile, r.Region})
-		if err != nil {
-			return nil, cloud.Identity{}, err
-		}
-		asking := start(ctx, c.Identity)
-		if read != nil {
-			read(c)
-		}
-		identity, err := asking.wait()
-		if err != nil {
-			return nil, identity, withAdvice(err, c.Profile())
-		}
-		if identity.Account != r.Account {
-			return nil, identity, fmt.Errorf("%s is in account %s, but these credentials are for %s; nothing was changed. Choose that account's profile with --profile",
-				r.Name, r.Account, identity.Account)
-		}
-		return c, identity, nil
-	}
-	c, identity, err := try(profile)
-	if err != nil && profile == "" && r.Profile != "" && ctx.Err() == nil {
-		if c, identity, recordedErr := try(r.Profile); outcome.Of(recordedErr) != Usage {
-			return c, identity, recordedErr
-		}
-	}
-	return c, identity, err
+// leave ends a run that has left resources behind, saying which, and what finishes the job.
+func leave(r *journal.Run, phase record.Status, cause error, next outcome.Remedy) error {
+	r.Note(func(rec *record.Record) {
+		rec.Phase, rec.Error, rec.RetryAt = phase, outcome.Headline(cause), time.Time{}
+	})
+	return next.On(remains(r.View(), account.Advise(cause, r.Cloud.Profile())))
 }
 
-// load reads a record that must exist.
-func (e *Engine) load(name string) (*record.Record, error) {
-	r, err := e.Store.Get(name)
-	if r != nil || err != nil {
-		return r, err
-	}
-	records, _ := e.Store.List() // only for a suggestion
-	var names []string
-	for i := range records {
-		if records[i].Phase != record.Deleted {
-			names = append(names, records[i].Name)
-		}
-	}
-	if near, ok := spec.Suggest(name, names); ok {
-		return nil, errorf(Usage, "there is no environment named %q; did you mean %s?", name, near)
-	}
-	return nil, errorf(Usage, "there is no environment named %q; see zonedeck list, or zonedeck list --discover for those made elsewhere", name)
-}
-
-// claim locks an environment and reads its record.
-func (e *Engine) claim(name string) (r *record.Record, unlock func(), err error) {
-	if _, err = e.load(name); err != nil {
-		return nil, nil, err
-	}
-	if unlock, err = e.Store.Lock(name); errors.Is(err, record.ErrLocked) {
-		return nil, nil, fmt.Errorf("%s is %w by another zonedeck that is working on it; wait for that to finish, or stop it first", name, err)
-	} else if err != nil {
-		return nil, nil, err
-	}
-	if r, err = e.load(name); err != nil { // it may have changed before the lock was ours
-		unlock()
-		return nil, nil, err
-	}
-	return r, unlock, nil
+func remains(rec *record.Record, cause error) error {
+	return outcome.Errorf(outcome.Remains,
+		"%w\nStill in %s, and perhaps billing:\n%s", cause, rec.Region, rec.Remaining())
 }

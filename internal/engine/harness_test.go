@@ -16,6 +16,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/enginetest"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
@@ -113,7 +114,7 @@ func (r rig) fails(err error, code outcome.Code, words ...string) {
 	if outcome.Of(err) != code {
 		r.Fatalf("exit %d, want %d: %v", outcome.Of(err), code, err)
 	}
-	r.mentions(err.Error(), words...)
+	r.mentions(outcome.Explain(err, outcome.Typed), words...)
 }
 
 func (r rig) mentions(text string, words ...string) {
@@ -153,7 +154,9 @@ func (r rig) has(kind cloud.Kind) string {
 
 // sent lists the calls to one action, or with an empty one every write.
 func (r rig) sent(action string) []ec2sim.Call {
-	return slices.DeleteFunc(r.aws.Calls(), func(call ec2sim.Call) bool { return call.Action != action && (action != "" || !call.Write) })
+	return slices.DeleteFunc(r.aws.Calls(), func(call ec2sim.Call) bool {
+		return call.Action != action && (action != "" || !call.Write)
+	})
 }
 
 // do makes a call as someone at the console would, from key=value pairs.
@@ -186,4 +189,4 @@ func full(instanceType string, zones ...string) (pools []ec2sim.Pool) {
 	return pools
 }
 
-func review(plan *engine.Plan) string { return fmt.Sprint(plan.Review(), plan.Warnings) }
+func review(plan *engine.Plan) string { return fmt.Sprint(report.Review(plan), plan.Warnings) }

@@ -12,28 +12,32 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/provider"
 )
 
 func TestDrift(t *testing.T) {
-	scenario(t, "a lost machine is replaced in its zone, or the rest are left alone", ec2sim.Conditions{Boot: time.Second}, func(r rig) {
-		before := r.up(pair)
-		r.aws.Reclaim(before.Nodes[0].ID, "Server.SpotInstanceTermination")
-		r.mentions(r.refresh().Reason, before.Nodes[0].ID, "Spot")
-		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("m5.xlarge", a) })
-		s, err := r.resume()
-		r.fails(err, outcome.NoCapacity, "left alone")
-		equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "degraded 2a m5.xlarge")
-		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = nil })
-		s, err = r.resume()
-		r.ok(err)
-		equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "ready 2a m5.xlarge, 2a m5.xlarge")
-		equal(r, "the healthy one and the new one's name", s.Nodes[1].ID+s.Nodes[0].Name, before.Nodes[1].ID+before.Nodes[0].Name)
-		shell, err := r.Shell(r.ctx, "", "lab", "1")
-		r.ok(err)
-		equal(r, "node 1", shell.Node.Name, "main-1")
-	})
+	scenario(t, "a lost machine is replaced in its zone, or the rest are left alone",
+		ec2sim.Conditions{Boot: time.Second}, func(r rig) {
+			before := r.up(pair)
+			r.aws.Reclaim(before.Nodes[0].ID, "Server.SpotInstanceTermination")
+			r.mentions(r.refresh().Reason, before.Nodes[0].ID, "Spot")
+			r.aws.Set(func(c *ec2sim.Conditions) { c.Full = full("m5.xlarge", a) })
+			s, err := r.resume()
+			r.fails(err, outcome.NoCapacity, "left alone")
+			equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance), "degraded 2a m5.xlarge")
+			r.aws.Set(func(c *ec2sim.Conditions) { c.Full = nil })
+			s, err = r.resume()
+			r.ok(err)
+			equal(r, "status and machines", string(s.Status)+" "+r.has(cloud.Instance),
+				"ready 2a m5.xlarge, 2a m5.xlarge")
+			equal(r, "the healthy one and the new one's name", s.Nodes[1].ID+s.Nodes[0].Name,
+				before.Nodes[1].ID+before.Nodes[0].Name)
+			shell, err := r.Shell(r.ctx, "", "lab", "1")
+			r.ok(err)
+			equal(r, "node 1", shell.Node.Name, "main-1")
+		})
 	scenario(t, "a machine that is no longer listed is lost", ec2sim.Conditions{}, func(r rig) {
 		r.aws.Reclaim(r.up(pair).Nodes[0].ID, "Client.UserInitiatedShutdown")
 		time.Sleep(2 * time.Hour)
@@ -72,7 +76,7 @@ func TestLiving(t *testing.T) {
 		r.ok(err)
 		equal(r, "status and state", string(s.Status)+" "+r.aws.Instances()[1].State, "stopped stopped")
 		equal(r, "disks still bill", *s.PerHour(time.Now()) > 0 && *s.PerHour(time.Now()) < 0.02, true)
-		r.mentions(s.StopNotice(), "Disks still bill", "ttl cannot fire")
+		r.mentions(report.StopNotice(s), "Disks still bill", "ttl cannot fire")
 
 		time.Sleep(2 * time.Hour)
 		_, err = r.Start(r.ctx, "", "lab", nil)
@@ -89,7 +93,9 @@ func TestLiving(t *testing.T) {
 		r.aws.Set(func(c *ec2sim.Conditions) { c.Full = nil })
 		s, err = r.Start(r.ctx, "", "lab", nil)
 		r.ok(err)
-		equal(r, "ready, at a new address", s.Status == record.Ready && s.Nodes[0].PublicIP != "" && s.Nodes[0].PublicIP != before.Nodes[0].PublicIP, true)
+		equal(r, "ready, at a new address",
+			s.Status == record.Ready && s.Nodes[0].PublicIP != "" && s.Nodes[0].PublicIP != before.Nodes[0].PublicIP,
+			true)
 	})
 	scenario(t, "spot cannot stop, and no ttl cannot be extended", ec2sim.Conditions{}, func(r rig) {
 		r.up("pools: [{instanceTypes: [m5.large], capacityType: spot}]")
@@ -124,29 +130,34 @@ func TestLiving(t *testing.T) {
 	scenario(t, "allow-me swaps only the caller's own rule", ec2sim.Conditions{}, func(r rig) {
 		group := new(r.up(gpu)).IDs(cloud.SecurityGroup)[0]
 		r.do("AuthorizeSecurityGroupIngress", "GroupId="+group, "IpPermissions.1.IpProtocol=tcp",
-			"IpPermissions.1.FromPort=22", "IpPermissions.1.ToPort=22", "IpPermissions.1.IpRanges.1.CidrIp=192.0.2.1/32")
+			"IpPermissions.1.FromPort=22", "IpPermissions.1.ToPort=22",
+			"IpPermissions.1.IpRanges.1.CidrIp=192.0.2.1/32")
 		allow := func(from rig, user, address string) string {
 			r.aws.Set(func(c *ec2sim.Conditions) { c.User, c.CallerIP = user, address })
 			_, err := from.AllowMe(r.ctx, "", "lab")
 			r.ok(err)
-			return strings.Join(regexp.MustCompile(`[\d.]+/32`).FindAllString(r.do("DescribeSecurityGroups", "GroupId.1="+group), -1), " ")
+			return strings.Join(regexp.MustCompile(`[\d.]+/32`).FindAllString(r.do("DescribeSecurityGroups",
+				"GroupId.1="+group), -1), " ")
 		}
 		colleague := r.elsewhere()
 		_, err := colleague.Adopt(r.ctx, engine.Target{}, "lab", "")
 		r.ok(err)
-		equal(r, "a colleague joins", allow(colleague, "colleague", "198.51.100.1"), "203.0.113.7/32 192.0.2.1/32 198.51.100.1/32")
+		equal(r, "a colleague joins", allow(colleague, "colleague", "198.51.100.1"),
+			"203.0.113.7/32 192.0.2.1/32 198.51.100.1/32")
 		for range 2 {
 			equal(r, "the owner moves", allow(r, "me", "198.51.100.2"), "192.0.2.1/32 198.51.100.1/32 198.51.100.2/32")
 		}
 	})
-	scenario(t, "the doctor tells a needed permission from an optional one", ec2sim.Conditions{Denied: []string{"CreateVpc", "GetProducts"}}, func(r rig) {
-		verdicts := map[string]engine.Verdict{}
-		for _, check := range r.Doctor(r.ctx, engine.Target{}) {
-			verdicts[check.Name] = check.Verdict
-		}
-		equal(r, "verdicts", verdicts["ec2:CreateVpc"]+verdicts["pricing:GetProducts"]+verdicts["clock"], engine.Fail+engine.Note+engine.Pass)
-		equal(r, "writes", len(r.sent("")), 0)
-	})
+	scenario(t, "the doctor tells a needed permission from an optional one",
+		ec2sim.Conditions{Denied: []string{"CreateVpc", "GetProducts"}}, func(r rig) {
+			verdicts := map[string]engine.Verdict{}
+			for _, check := range r.Doctor(r.ctx, engine.Target{}) {
+				verdicts[check.Name] = check.Verdict
+			}
+			equal(r, "verdicts", verdicts["ec2:CreateVpc"]+verdicts["pricing:GetProducts"]+verdicts["clock"],
+				engine.Fail+engine.Note+engine.Pass)
+			equal(r, "writes", len(r.sent("")), 0)
+		})
 	scenario(t, "the catalogue is cached by account", ec2sim.Conditions{}, func(r rig) {
 		live, err := r.Catalogue(r.ctx, engine.Target{}, nil)
 		r.ok(err)

@@ -6,120 +6,93 @@ import (
 	"slices"
 	"time"
 
-	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/pools"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// timeToLogIn is how long after its launch a machine may come to hold someone's work, whatever its record says.
-const timeToLogIn = 5 * time.Minute
-
-// Resume finishes what was interrupted, a create or a delete, or replaces the machines that a ready environment has lost.
-func (e *Engine) Resume(ctx context.Context, profile, name string, options CreateOptions, observe Observer) (Snapshot, error) {
+// Resume finishes what was interrupted, a create or a delete, or replaces the machines that have been lost.
+func (e *Engine) Resume(
+	ctx context.Context, profile, name string, options CreateOptions, observe Observer,
+) (Snapshot, error) {
 	rec, unlock, err := e.claim(name)
 	if err != nil {
 		return Snapshot{}, err
 	}
 	defer unlock()
 	if rec.Goal == record.Down {
-		return e.delete(ctx, profile, rec, false, observe)
+		return e.delete(ctx, profile, rec.Snapshot(false), observe)
 	}
 	r, err := e.observedRun(ctx, profile, rec, observe)
-	if err == nil {
-		err = checkResumable(r.view())
+	if err != nil {
+		return rec.Snapshot(false), err
 	}
-	if err == nil {
-		err = r.honourOldMachines(ctx)
-	}
-	if err != nil || rec.Phase == record.Ready && len(rec.LiveNodes()) == len(rec.Nodes) {
-		return snapshot(rec, false), err
-	}
-	if err := r.commit(func(rec *record.Record) { rec.Phase, rec.Error, rec.Refusals = record.Creating, "", nil }); err != nil {
-		return r.result(), err
-	}
-	err = r.bringUp(ctx, options)
-	return r.result(), err
+	err = e.resume(ctx, r, options)
+	return r.Result(), err
 }
 
-// honourOldMachines marks as ready a create that never got to say so, but has had all its machines
+func (e *Engine) resume(ctx context.Context, r *journal.Run, options CreateOptions) error {
+	if err := checkResumable(r.View()); err != nil {
+		return err
+	}
+	leftover, err := protectOldMachines(ctx, r)
+	if err != nil {
+		if ctx.Err() != nil {
+			err = outcome.ErrInterrupted
+		}
+		rec := r.View()
+		return leave(r, rec.Phase, err, record.ResumeOrDelete(rec.Name))
+	}
+	if rec := r.View(); rec.Phase == record.Ready && isBuilt(rec) {
+		return reportLeftover(r, leftover)
+	}
+	err = r.Commit(func(rec *record.Record) { rec.Phase, rec.Error, rec.Refusals = record.Creating, "", nil })
+	if err != nil {
+		return err
+	}
+	return e.bringUp(ctx, r, options, leftover)
+}
+
+// isBuilt reports whether every step that is desired has been done.
+func isBuilt(rec *record.Record) bool {
+	return !slices.ContainsFunc(Desired(rec), func(t journal.Task) bool {
+		step := rec.Step(t.Key)
+		return step == nil || step.State != record.StepDone
+	})
+}
+
+// protectOldMachines is for a create that never finished, but has had all its machines
 // for a while. Someone may have logged in or adopted it, so it deserves the same care.
-func (r *run) honourOldMachines(ctx context.Context) error {
-	err := r.findOldLaunch(ctx)
-	if err == nil && hasBeenUsable(r.view()) {
-		r.note(closeLaunches)
-		err = r.finish(ctx)
+func protectOldMachines(ctx context.Context, r *journal.Run) (leftover, err error) {
+	if err := pools.FindOldLaunch(ctx, r); err != nil || !pools.HasBeenUsable(r.View()) {
+		return nil, err
 	}
-	if ctx.Err() != nil && outcome.Of(err) == Failed {
-		err = errInterrupted
+	r.Note(pools.CloseLaunches)
+	leftover, err = settleIn(ctx, r)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil || outcome.Of(err) == Remains {
-		return err
-	}
-	return r.leave(r.view().Phase, err, ResumeOrDelete(r.view().Name))
-}
-
-// findOldLaunch records the machines of a launch whose reply was lost long ago. Some may have
-// come and gone since, so a repeat of the request would not account for those that are left.
-func (r *run) findOldLaunch(ctx context.Context) error {
-	rec := r.view()
-	i := slices.IndexFunc(rec.Steps, func(step record.Step) bool {
-		return isLaunch(step) && !step.Doubt.IsZero() && time.Since(step.Doubt) > timeToLogIn
-	})
-	if i < 0 || !rec.EverReady() && slices.ContainsFunc(rec.Steps, unsent) {
-		return nil
-	}
-	var found []cloud.Resource
-	err := persist(ctx, "old launch", time.Time{}, func() (err error) {
-		found, err = r.madeBy(ctx, rec.Steps[i])
-		return err
-	})
-	found = slices.DeleteFunc(found, func(res cloud.Resource) bool { return res.State.Ending() || res.State == cloud.Pending })
-	if err != nil || len(found) == 0 || len(found) > rec.Steps[i].Launch.Count {
-		return err
-	}
-	return r.commit(func(rec *record.Record) {
-		step := &rec.Steps[i]
-		step.State, step.Made, step.Doubt, step.IDs = record.StepMade, step.Doubt, time.Time{}, resourceIDs(found)
-		if rec.EverReady() { // the lost nodes that these do not replace get another repair
-			step.Launch.Replaces = step.Launch.Replaces[:len(found)]
-		} else { // those that AWS no longer lists stand as lost nodes, so that they get one too
-			for n := len(found); n < step.Launch.Count; n++ {
-				found = append(found, cloud.Resource{
-					ID: fmt.Sprintf("unknown-%d", n), State: cloud.Terminated, Machine: cloud.Machine{Type: step.Launch.Slot.Type},
-				})
-			}
+	return leftover, r.Commit(func(rec *record.Record) {
+		if len(Desired(rec).Stage(record.SoftwareStage)) == 0 { // it stood whole, whatever machines it has lost since
+			rec.MarkReady()
 		}
-		step.Launch.Count = len(step.IDs)
-		addNodes(rec, *step, found)
-		updateNodes(rec, found)
+		rec.Protect()
 	})
-}
-
-func hasBeenUsable(rec *record.Record) bool {
-	young := func(step record.Step) bool {
-		return isLaunch(step) && (len(step.IDs) == 0 || time.Since(step.Made) < timeToLogIn)
-	}
-	running := func(node record.Node) bool { return node.State != cloud.Pending }
-	return !rec.EverReady() && !slices.ContainsFunc(rec.Steps, young) && slices.ContainsFunc(rec.LiveNodes(), running)
-}
-
-func closeLaunches(rec *record.Record) {
-	for i := range rec.Steps {
-		if step := &rec.Steps[i]; isLaunch(*step) && step.State != record.StepDone {
-			step.State, step.Finished = record.StepDone, time.Now()
-		}
-	}
 }
 
 func checkResumable(rec *record.Record) error {
 	switch {
 	case rec.PastDeadline(time.Now()):
-		return expiredError(rec)
+		return deadline.CheckAhead(rec)
 	case len(rec.Missing) > 0:
-		return fmt.Errorf("%s cannot be repaired, since AWS no longer has %s; remove the rest with: zonedeck delete %[1]s", rec.Name, text.And(rec.Missing))
+		err := fmt.Errorf("%s cannot be repaired, since AWS no longer has %s", rec.Name, text.And(rec.Missing))
+		return outcome.With(err, "remove the rest with: %s", outcome.Delete(rec.Name))
 	case rec.Adopted && (len(rec.Nodes) == 0 || len(rec.LiveNodes()) < len(rec.Nodes)):
-		return fmt.Errorf("%s was adopted, and replacing a machine needs the file that it was made from; resume it where it was created, or delete it and create it again", rec.Name)
+		return fmt.Errorf("%s was adopted, and replacing a machine needs the file that it was made from; "+
+			"resume it where it was created, or delete it and create it again", rec.Name)
 	}
 	return nil
 }

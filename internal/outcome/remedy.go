@@ -46,7 +46,7 @@ func (r *remedied) Unwrap() error { return r.error }
 
 // remediedIn lists the errors in a tree that have a remedy, a cause before what wraps it.
 func remediedIn(err error) (found []*remedied) {
-	switch e := err.(type) { //nolint:errorlint // this is the walk that errors.As would make, but it goes on past a match
+	switch e := err.(type) { //nolint:errorlint // this is errors.As's walk, but it goes on past a match
 	case *remedied:
 		return append(remediedIn(e.error), e)
 	case interface{ Unwrap() error }:

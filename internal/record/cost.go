@@ -7,14 +7,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 )
 
-// AWS's list prices in us-east-1, in US dollars per hour. They are small beside
-// a machine's price, so they stand in for every region's. Traffic is not counted.
-const (
-	publicAddressPrice = 0.005
-	diskPricePerGiB    = 0.08 / 730
-	// NATPrice is a NAT gateway with its address.
-	NATPrice = 0.045 + publicAddressPrice
-)
+// diskPricePerGiB is gp3 for an hour, in us-east-1, which stands in for every region.
+const diskPricePerGiB = 0.08 / 730
+
+// NATPrice is a NAT gateway with its address, for an hour.
+var NATPrice = cloud.NATGateway.Facts().Price.PerHour + cloud.Address.Facts().Price.PerHour
 
 // Spent is the estimated cost up to a moment.
 type Spent struct {
@@ -24,7 +21,8 @@ type Spent struct {
 	Unknown bool `json:"unknown,omitempty"`
 }
 
-// PerHour is what a node costs in its present state, with its disk and address; known is false if it runs at an unknown price.
+// PerHour is what a node costs in its present state, with its disk and address.
+// known is false if it runs at an unknown price.
 func (n Node) PerHour() (dollars float64, known bool) {
 	if n.State.Ending() {
 		return 0, true
@@ -37,7 +35,7 @@ func (n Node) PerHour() (dollars float64, known bool) {
 		return 0, false
 	}
 	if n.PublicIP != "" {
-		dollars += publicAddressPrice
+		dollars += cloud.AddressPrice
 	}
 	return dollars + *n.Price, true
 }
@@ -51,7 +49,7 @@ func (r *Record) PerHour(now time.Time) *float64 {
 	if !known {
 		return nil
 	}
-	return new(machines + r.natPerHour())
+	return new(machines + r.partsPerHour())
 }
 
 // SoFar estimates what the environment has cost, or returns nil if that is unknown.
@@ -77,14 +75,14 @@ func (r *Record) SpentBy(now time.Time) Spent {
 		spent.Dollars += rate * hours
 		spent.Unknown = spent.Unknown || !known
 	}
-	spent.Dollars += r.natPerHour() * now.Sub(spent.Until).Hours()
+	spent.Dollars += r.partsPerHour() * now.Sub(spent.Until).Hours()
 	spent.Until = now
 	return spent
 }
 
 // presumedOff reports whether the machines should have ended themselves since anyone last looked.
 func (r *Record) presumedOff(now time.Time) bool {
-	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.EverReady() &&
+	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.IsProtected() &&
 		!slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.State == cloud.Stopped })
 }
 
@@ -99,10 +97,15 @@ func (r *Record) machinesPerHour() (dollars float64, known bool) {
 	return dollars, true
 }
 
-func (r *Record) natPerHour() float64 {
-	live := slices.DeleteFunc(r.IDs(cloud.NATGateway), func(id string) bool {
-		return slices.Contains(r.Missing, id) ||
-			slices.ContainsFunc(r.Removals, func(m Removal) bool { return m.ID == id && m.State == RemovalGone })
-	})
-	return float64(len(live)) * NATPrice
+// partsPerHour is what bills by the hour beside the machines.
+func (r *Record) partsPerHour() (dollars float64) {
+	for i := range r.Steps {
+		price := r.Steps[i].Kind.Facts().Price.PerHour
+		for _, id := range r.Steps[i].IDs {
+			if price > 0 && !slices.Contains(r.Missing, id) && !r.Removed(id) {
+				dollars += price
+			}
+		}
+	}
+	return dollars
 }

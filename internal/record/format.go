@@ -1,15 +1,38 @@
 package record
 
+import (
+	"maps"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+)
+
 // Version is the newest format that this program reads.
 const Version = 2
 
 // Format is the oldest format that holds all of the record.
 func (r *Record) Format() int {
-	if len(r.Borrowed) > 0 {
+	resized := r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts())
+	if resized || len(r.Borrowed) > 0 || len(r.Plan.OptionalKinds) > 0 {
 		return 2
 	}
 	return 1
 }
 
 // Upgrade fills in what an older zonedeck did not store, or has dropped. It is called on every record that is read.
-func (r *Record) Upgrade() {}
+func (r *Record) Upgrade() {
+	if r.Version < 2 && !r.EverReady() {
+		r.Readied = r.Protected
+	}
+	if r.Wanted == nil && len(r.Plan.Pools) > 0 {
+		r.Wanted = r.Plan.Counts()
+	}
+	for i := range r.Steps {
+		switch step := &r.Steps[i]; {
+		case step.Stage != "":
+		case step.Kind == cloud.Instance:
+			step.Stage = MachineStage
+		default:
+			step.Stage = NetworkStage
+		}
+	}
+}

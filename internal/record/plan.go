@@ -1,6 +1,8 @@
 package record
 
 import (
+	"slices"
+
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -24,7 +26,12 @@ type Plan struct {
 	Pools         []Pool   `json:"pools,omitempty"` // those of at least one machine
 	// PublicKey is the user's own, to import. Without it or a key name, a new key is made.
 	PublicKey string `json:"publicKey,omitempty"`
+	// OptionalKinds are the optional kinds of resource that the environment may come to have.
+	OptionalKinds []cloud.Kind `json:"optionalKinds,omitempty"`
 }
+
+// NotChosen is why a zone that would do is not in a plan: a pin or the strategy passed over it.
+const NotChosen = "not chosen"
 
 // Site is one zone's share of the VPC.
 type Site struct {
@@ -92,4 +99,18 @@ func (p *Plan) NATGateways(zones int) int {
 		return zones
 	}
 	return 1
+}
+
+// SiteOf returns the position of a zone's site.
+func (p *Plan) SiteOf(zone string) int {
+	return slices.IndexFunc(p.Sites, func(s Site) bool { return s.Zone == zone })
+}
+
+// Counts returns how many machines each pool starts with.
+func (p *Plan) Counts() map[string]int {
+	counts := make(map[string]int, len(p.Pools))
+	for _, pool := range p.Pools {
+		counts[pool.Name] = pool.Count
+	}
+	return counts
 }

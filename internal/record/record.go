@@ -57,8 +57,11 @@ type Record struct {
 	Error string `json:"error,omitempty"`
 
 	Created time.Time `json:"created"`
-	// Readied is when it was first ready. From then on it may hold someone's work, and is never rolled back or moved.
-	Readied  time.Time `json:"readied,omitzero"`
+	// Protected is since when it may hold someone's work. From then on it is never rolled back or moved.
+	// Its JSON name is that of format 1, in which this and Readied were one fact.
+	Protected time.Time `json:"readied,omitzero"`
+	// Readied is when all that was asked for first stood.
+	Readied  time.Time `json:"firstReady,omitzero"`
 	Ended    time.Time `json:"ended,omitzero"`
 	Expires  time.Time `json:"expires,omitzero"`
 	Observed time.Time `json:"observed,omitzero"` // when the nodes were last compared with AWS
@@ -66,7 +69,9 @@ type Record struct {
 
 	Plan  Plan     `json:"plan"`
 	Zones []string `json:"zones"` // in use now; the plan has where it started
-	Steps []Step   `json:"steps"`
+	// Wanted is how many machines each pool should have. It is replaced whole, never changed in place.
+	Wanted map[string]int `json:"wanted,omitempty"`
+	Steps  []Step         `json:"steps"`
 	// Borrowed is what the environment uses but did not make. No step ever holds one.
 	Borrowed []cloud.Borrowed `json:"borrowed,omitempty"`
 	// Attempts numbers the tries of all steps together, so that a number is never used twice.
@@ -86,47 +91,6 @@ type Record struct {
 	// CallerCIDR is the address of our own that SSH is open to.
 	CallerCIDR string `json:"callerCidr,omitempty"`
 	Spent      Spent  `json:"spent"`
-}
-
-// StepState is how far a step has come.
-type StepState string
-
-// The step states.
-const (
-	StepWaiting StepState = "waiting"
-	StepWriting StepState = "writing"
-	StepMade    StepState = "made" // AWS has accepted it, and it is not ready yet
-	StepDone    StepState = "done"
-	StepFailed  StepState = "failed"
-)
-
-// Step is one write to AWS.
-type Step struct {
-	Key     string     `json:"key"`
-	Label   string     `json:"label"`
-	Kind    cloud.Kind `json:"kind,omitempty"` // empty if it only changes other resources
-	State   StepState  `json:"state"`
-	Attempt int        `json:"attempt"`
-	IDs     []string   `json:"ids,omitempty"`
-	// Doubt is when a write was last sent whose outcome is not known. It is committed before the write.
-	Doubt    time.Time `json:"doubt,omitzero"`
-	Started  time.Time `json:"started,omitzero"`
-	Made     time.Time `json:"made,omitzero"`
-	Finished time.Time `json:"finished,omitzero"`
-	Error    string    `json:"error,omitempty"`
-	Launch   Launch    `json:"launch,omitzero"`
-}
-
-// Launch is the part of a step that starts machines. It is fixed while the step
-// is in doubt, because a client token is only good for the very same request.
-type Launch struct {
-	Pool    string         `json:"pool"`
-	Count   int            `json:"count"`
-	Slot    placement.Slot `json:"slot,omitzero"` // empty until it is placed, and after a refusal
-	Expires time.Time      `json:"expires,omitzero"`
-	// Home is the zone that a share of a spread pool prefers, or that a repair must stay in.
-	Home     string   `json:"home,omitempty"`
-	Replaces []string `json:"replaces,omitempty"` // the IDs of lost nodes
 }
 
 // Refusal is a launch that EC2 turned down.
@@ -170,38 +134,14 @@ type Removal struct {
 	Started  time.Time    `json:"started,omitzero"`
 	Finished time.Time    `json:"finished,omitzero"`
 	Error    string       `json:"error,omitempty"`
-}
-
-// Node is one machine.
-type Node struct {
-	ID        string      `json:"id"`
-	Name      string      `json:"name"` // the pool's name and a number, such as workers-2
-	Pool      string      `json:"pool"`
-	Type      string      `json:"type"`
-	Zone      string      `json:"zone"`
-	State     cloud.State `json:"state"`
-	Reason    string      `json:"reason,omitempty"` // why it ended
-	PrivateIP string      `json:"privateIp"`
-	PublicIP  string      `json:"publicIp,omitempty"`
-	User      string      `json:"user"`
-	Spot      bool        `json:"spot,omitempty"`
-	DiskGiB   int         `json:"diskGiB,omitempty"`
-	Launched  time.Time   `json:"launched"`
-	Price     *float64    `json:"pricePerHour,omitempty"` // nil if unknown
+	// Seen is set once a read has shown the resource, so that its absence is no longer put down to its being new.
+	Seen bool `json:"seen,omitempty"`
 }
 
 // Step returns the step with that key, or nil.
 func (r *Record) Step(key string) *Step {
 	if i := slices.IndexFunc(r.Steps, func(s Step) bool { return s.Key == key }); i >= 0 {
 		return &r.Steps[i]
-	}
-	return nil
-}
-
-// Node returns the node with that instance ID, or nil.
-func (r *Record) Node(id string) *Node {
-	if i := slices.IndexFunc(r.Nodes, func(n Node) bool { return n.ID == id }); i >= 0 {
-		return &r.Nodes[i]
 	}
 	return nil
 }
@@ -217,13 +157,27 @@ func (r *Record) IDs(kind cloud.Kind) []string {
 	return ids
 }
 
-// LiveNodes lists the machines that have not ended.
-func (r *Record) LiveNodes() []Node {
-	return slices.DeleteFunc(slices.Clone(r.Nodes), func(n Node) bool { return n.State.Ending() })
+// IsProtected reports whether the environment may hold someone's work, and so may not be rolled back or moved.
+func (r *Record) IsProtected() bool { return !r.Protected.IsZero() }
+
+// Protect makes it so.
+func (r *Record) Protect() {
+	if !r.IsProtected() {
+		r.Protected = time.Now()
+	}
 }
 
-// EverReady reports whether the environment may hold someone's work.
+// EverReady reports whether all that was asked for has stood at some time.
 func (r *Record) EverReady() bool { return !r.Readied.IsZero() }
+
+// MarkReady says that all that was asked for stands.
+func (r *Record) MarkReady() {
+	r.Protect()
+	r.Phase, r.Error = Ready, ""
+	if !r.EverReady() {
+		r.Readied = time.Now()
+	}
+}
 
 // Busy reports whether the record claims that an operation is under way.
 func (r *Record) Busy() bool { return r.Phase == Creating || r.Phase == Deleting }

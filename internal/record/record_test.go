@@ -13,7 +13,7 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 
 // ready is an environment of two machines at $1 an hour each, with no disks or addresses.
 func ready(change func(*Record)) *Record {
-	r := &Record{Goal: Up, Phase: Ready, Readied: noon, Observed: noon, Spent: Spent{Until: noon}, Nodes: []Node{
+	r := &Record{Goal: Up, Phase: Ready, Protected: noon, Observed: noon, Spent: Spent{Until: noon}, Nodes: []Node{
 		{Name: "a", State: cloud.Ready, Price: new(1.0)}, {Name: "b", State: cloud.Ready, Price: new(1.0)},
 	}}
 	change(r)
@@ -33,7 +33,10 @@ func TestStatus(t *testing.T) {
 		{func(r *Record) { r.Phase, r.Goal = Deleting, Down }, false, Interrupted, "delete"},
 		{func(r *Record) { r.Phase, r.Error = Failed, "why" }, false, Failed, "why"},
 		{func(r *Record) { r.Expires, r.Nodes[0].State = noon, cloud.Terminated }, false, Expired, "ttl"},
-		{func(r *Record) { r.Nodes[1].State, r.Nodes[1].Reason = cloud.ShuttingDown, "reclaimed" }, false, Degraded, "reclaimed"},
+		{
+			func(r *Record) { r.Nodes[1].State, r.Nodes[1].Reason = cloud.ShuttingDown, "reclaimed" }, false, Degraded,
+			"reclaimed",
+		},
 		{func(r *Record) { r.Missing = []string{"nat-1"} }, false, Degraded, "nat-1 is gone"},
 		{func(r *Record) { r.Nodes[1].State = cloud.Stopped }, false, Degraded, "stopped: b"},
 		{func(r *Record) { r.Nodes[0].State, r.Nodes[1].State = cloud.Stopping, cloud.Stopped }, false, Stopped, ""},
@@ -46,7 +49,7 @@ func TestStatus(t *testing.T) {
 
 func TestCostAfterTenHours(t *testing.T) {
 	const unknown = -1
-	nat := Step{Kind: cloud.NATGateway, IDs: []string{"nat-1"}}
+	nat := []Step{{Kind: cloud.NATGateway, IDs: []string{"nat-1"}}, {Kind: cloud.Address, IDs: []string{"eip-1"}}}
 	for name, test := range map[string]struct {
 		change         func(*Record)
 		perHour, soFar float64
@@ -54,7 +57,7 @@ func TestCostAfterTenHours(t *testing.T) {
 		"running":             {func(*Record) {}, 2, 20},
 		"a price is unknown":  {func(r *Record) { r.Nodes[0].Price = nil }, unknown, unknown},
 		"a disk bills on":     {func(r *Record) { r.Nodes = []Node{{State: cloud.Stopped, DiskGiB: 730}} }, 0.08, 0.8},
-		"NAT outlives a ttl":  {func(r *Record) { r.Expires, r.Steps = noon.Add(time.Hour), []Step{nat} }, 0.05, 2.5},
+		"NAT outlives a ttl":  {func(r *Record) { r.Expires, r.Steps = noon.Add(time.Hour), nat }, 0.05, 2.5},
 		"seen after its time": {func(r *Record) { r.Expires = noon.Add(-time.Hour) }, 2, 20},
 	} {
 		r, now := ready(test.change), noon.Add(10*time.Hour)

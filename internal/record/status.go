@@ -10,14 +10,14 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// Status works out what to tell the user, and why. owned says whether some process holds the environment's lock.
-func (r *Record) Status(now time.Time, owned bool) (status Status, reason string) {
+// Status works out what to tell the user, and why. locked says whether some process holds the environment's lock.
+func (r *Record) Status(now time.Time, locked bool) (status Status, reason string) {
 	switch {
-	case r.Busy() && !owned && r.Goal == Down:
+	case r.Busy() && !locked && r.Goal == Down:
 		return Interrupted, cmp.Or(r.Error, "the delete did not finish")
-	case r.Goal == Up && r.PastDeadline(now) && (!r.Busy() || !owned):
+	case r.Goal == Up && r.PastDeadline(now) && (!r.Busy() || !locked):
 		return Expired, "its ttl ran out " + text.Span(now.Sub(r.Expires)) + " ago"
-	case r.Busy() && !owned:
+	case r.Busy() && !locked:
 		return Interrupted, cmp.Or(r.Error, "the create did not finish")
 	case r.Phase != Ready:
 		return r.Phase, r.Error
@@ -29,7 +29,8 @@ func (r *Record) Status(now time.Time, owned bool) (status Status, reason string
 	for _, node := range r.Nodes {
 		switch {
 		case node.State.Ending():
-			faults = append(faults, fmt.Sprintf("%s (%s) was lost: %s", node.Name, node.ID, cmp.Or(node.Reason, "terminated")))
+			why := cmp.Or(node.Reason, "terminated")
+			faults = append(faults, fmt.Sprintf("%s (%s) was lost: %s", node.Name, node.ID, why))
 		case node.State == cloud.Stopped || node.State == cloud.Stopping:
 			stopped = append(stopped, node.Name)
 		}

@@ -17,6 +17,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/provider"
 )
 
@@ -77,6 +78,7 @@ func (w *world) newProcess(j job) *process {
 	p.engine = &engine.Engine{
 		Connector: provider.Through(p, region, nil), Store: store{j.on.disk, p}, Random: rand.NewChaCha8(seed),
 		KeysDir: filepath.Join(j.on.dir, "keys"), CacheDir: filepath.Join(j.on.dir, "cache"),
+		LogsDir: filepath.Join(j.on.dir, "logs"), Dialer: remote.Fake{},
 	}
 	return p
 }

@@ -3,7 +3,6 @@ package text
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
@@ -33,16 +32,6 @@ func cleanLine(line string) string {
 
 // Line is Clean for text that must stay on one line.
 func Line(s string) string { return strings.Join(strings.Fields(Clean(s)), " ") }
-
-var advisedCommand = regexp.MustCompile(`\bzonedeck (matrix|list|describe|resume|adopt|delete|ssh|export|extend|start|console|allow-me|doctor)\b`)
-
-// ForDemo makes the commands that a message advises stay in the demo, so that a paste cannot reach a real account.
-func ForDemo(demo bool, message string) string {
-	if !demo {
-		return message
-	}
-	return advisedCommand.ReplaceAllString(message, "zonedeck --demo $1")
-}
 
 // And joins items as "a, b and c".
 func And(items []string) string { return join(items, " and ") }

@@ -45,7 +45,7 @@ func (c controls) resume(e *fleet.Entry) tea.Cmd {
 		verb = fleet.Deleting
 	case len(next) > 0 && !next.Has(outcome.VerbResume):
 		return c.host.Warn("Resuming would not help %s (%s). Next: %s.", e.Name, e.Reason, next.Say(c.host.Voice))
-	case e.EverReady():
+	case e.IsProtected():
 		verb = fleet.Repairing
 	}
 	resume := func(ctx context.Context, profile, name string, observe engine.Observer) (engine.Snapshot, error) {

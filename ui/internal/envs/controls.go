@@ -57,7 +57,7 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 		return c.rollBack(e)
 	case e.Op.Running() && !readsOnly:
 		return c.host.Warn("%s is still %s. Wait for that to finish.", e.Name, e.Op.Verb)
-	case a == keymap.Extend && e.EverReady(): // the engine can do that beside another process's repair
+	case a == keymap.Extend && e.IsProtected(): // the engine can do that beside another process's repair
 	case e.Busy() && !readsOnly:
 		return c.host.Warn("Another zonedeck is %s %s. Wait for it to finish.", e.Status, e.Name)
 	}
@@ -66,7 +66,7 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 
 // cancellable reports whether this process is making the environment for the first time.
 func cancellable(e *fleet.Entry) bool {
-	return e.Op.Running() && e.Op.Verb.RollsBack() && e.Goal != record.Down && !e.EverReady()
+	return e.Op.Running() && e.Op.Verb.RollsBack() && e.Goal != record.Down && !e.IsProtected()
 }
 
 func (c controls) save(e *fleet.Entry) tea.Cmd {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/record"
 )
 
 // Verb names an operation as it reads while under way.
@@ -107,9 +108,9 @@ func (op *Operation) leftBehind() error {
 	err := outcome.Errorf(outcome.Remains, "%s was interrupted while %s, and may be billing", op.name, op.Verb)
 	switch latest := op.latest.Load(); {
 	case op.Verb.RollsBack():
-		return fmt.Errorf("%w\n%s", err, engine.ResumeOrDelete(op.name))
+		return record.ResumeOrDelete(op.name).On(err)
 	case op.Verb.Stepwise() && latest != nil:
-		return fmt.Errorf("%w\nFinish it with: %s", err, latest.FinishCommand())
+		return latest.Finish().On(err)
 	}
 	return outcome.With(err, "See where it stands with: %s", outcome.Describe(op.name))
 }

@@ -4,14 +4,13 @@ import (
 	"fmt"
 
 	"github.com/zonedeck/zonedeck/internal/outcome"
-	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 )
 
 // Explain implements screen.Host.
 func (m *Model) Explain(err error) string {
-	return text.ForDemo(m.session.Demo, outcome.Explain(err, m.Voice))
+	return outcome.Explain(err, m.Voice)
 }
 
 // Voice implements screen.Host.

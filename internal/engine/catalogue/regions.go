@@ -1,0 +1,65 @@
+package catalogue
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// anchorRegion is asked for the list of regions when the user has set none. It is never used for anything else.
+const anchorRegion = "us-east-1"
+
+// Regions lists every region by name, the disabled ones too. The target needs no region.
+func (r Reader) Regions(ctx context.Context, t account.Target) ([]cloud.Region, error) {
+	if _, err := account.Resolve(ctx, r.Connector, t); errors.Is(err, account.ErrNoRegion) {
+		t.Region = anchorRegion
+	}
+	regions, err := account.LookUp(ctx, r.Connector, t, func(c cloud.Cloud) ([]cloud.Region, error) {
+		return c.Regions(ctx)
+	})
+	slices.SortFunc(regions, func(a, b cloud.Region) int { return strings.Compare(a.Name, b.Name) })
+	return regions, err
+}
+
+// ErrRegionDisabled is the error of a region that the account has not opted in to.
+var ErrRegionDisabled = errors.New("not enabled for this account")
+
+// RegionMatrix reads one row of the world view. To keep it to two small calls, its
+// types have only their names unless detailed is set; a type that the region lacks is absent.
+func (r Reader) RegionMatrix(
+	ctx context.Context, profile string, region cloud.Region, patterns []string, detailed bool,
+) (placement.Matrix, error) {
+	m := placement.Matrix{Region: region.Name}
+	if !region.Enabled {
+		return m, ErrRegionDisabled
+	}
+	c, err := account.Connect(ctx, r.Connector, account.Target{Profile: profile, Region: region.Name})
+	if err != nil {
+		return m, err
+	}
+	zones := wait.Start(ctx, c.Zones)
+	if detailed {
+		catalogue, err := ReadMatrix(ctx, c, zones, patterns)
+		if err := cmp.Or(err, catalogue.Denied); err != nil {
+			return m, err
+		}
+		return catalogue.Matrix, nil
+	}
+	m.Offerings, err = c.Offerings(ctx, patterns)
+	if err != nil {
+		return m, err
+	}
+	for name := range m.Offerings {
+		m.Types = append(m.Types, placement.InstanceType{Name: name})
+	}
+	placement.Sort(m.Types, placement.ByName, false, nil)
+	m.Zones, err = zones.Get()
+	return m, err
+}

@@ -1,0 +1,68 @@
+package deadline
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// Restart keeps the time spent before the first launch, on capacity or on NAT, from counting against the ttl.
+func Restart(ctx context.Context, r *journal.Run) error {
+	const worthACall = 20 * time.Second
+	rec := r.View()
+	deadline := After(rec.Plan.Spec.TTL, time.Now())
+	launching := !rec.IsProtected() && slices.ContainsFunc(rec.Steps, record.Step.Unsent)
+	if rec.Expires.IsZero() || !launching || deadline.Sub(rec.Expires) < worthACall {
+		return nil
+	}
+	if err := tag(ctx, r, deadline); cloud.KindOf(err) == cloud.Denied {
+		return nil // a policy may allow tags only at creation
+	} else if err != nil {
+		return err
+	}
+	return store(r, deadline)
+}
+
+// Follow takes in an extension that was made while this run held the lock.
+func Follow(ctx context.Context, r *journal.Run) error {
+	rec := r.View()
+	if rec.Expires.IsZero() || !rec.IsProtected() {
+		return nil
+	}
+	return wait.Persist(ctx, "deadline", time.Time{}, func() error {
+		anchor, err := r.Cloud.Find(ctx, cloud.Query{Kind: rec.Anchor(), Environment: rec.ID})
+		if deadline := Latest(anchor); deadline.After(rec.Expires) {
+			return store(r, deadline)
+		}
+		return err
+	})
+}
+
+// CatchUp retags the machines of a launch that was under way while the deadline moved, and so missed the change.
+func CatchUp(ctx context.Context, r *journal.Run) error {
+	if err := Follow(ctx, r); err != nil {
+		return err
+	}
+	rec := r.View()
+	behind := func(step record.Step) bool {
+		return step.IsLaunch() && len(step.IDs) > 0 && step.Launch.Expires.Before(rec.Expires)
+	}
+	if !slices.ContainsFunc(rec.Steps, behind) {
+		return nil
+	}
+	if err := tag(ctx, r, rec.Expires); err != nil {
+		return err
+	}
+	return r.Commit(func(rec *record.Record) {
+		for i := range rec.Steps {
+			if behind(rec.Steps[i]) {
+				rec.Steps[i].Launch.Expires = rec.Expires
+			}
+		}
+	})
+}

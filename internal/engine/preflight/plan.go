@@ -1,0 +1,67 @@
+package preflight
+
+import (
+	"slices"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+// Plan is the result of a pre-flight: what Create will build, and what the user should know first.
+type Plan struct {
+	record.Plan
+	Target    account.Target
+	Identity  cloud.Identity
+	CheckedAt time.Time
+	Warnings  []string
+	Quotas    []QuotaUse
+
+	cloud      cloud.Cloud // the very session that was checked, so that the account cannot differ
+	callerCIDR string
+}
+
+// Cloud is the session to build the plan through.
+func (p *Plan) Cloud() cloud.Cloud { return p.cloud }
+
+// NewRecord returns the record of an environment that starts now.
+func (p *Plan) NewRecord(id string) *record.Record {
+	now := time.Now()
+	rec := &record.Record{
+		ID: id, Name: p.Spec.Name, Account: p.Identity.Account, Owner: p.Identity.ARN,
+		Region: p.Target.Region, Profile: p.Target.Profile,
+		Goal: record.Up, Phase: record.Creating, Created: now, Spent: record.Spent{Until: now},
+		Plan: p.Plan, Zones: p.Choice.Zones, Wanted: p.Counts(), CallerCIDR: p.callerCIDR,
+	}
+	if p.Spec.TTL > 0 {
+		rec.Expires = deadline.After(p.Spec.TTL, now)
+	}
+	rec.Version = rec.Format()
+	return rec
+}
+
+// FirstSlot is where a pool will be tried first.
+func (p *Plan) FirstSlot(pool string) placement.Slot {
+	slot, _ := p.Choice.Pool(pool).Next(func(s placement.Slot) bool { return slices.Contains(p.Choice.Zones, s.Zone) })
+	return slot
+}
+
+// PerHour estimates the cost if every pool gets its first choice, or returns nil if a price is unknown.
+func (p *Plan) PerHour() *float64 {
+	total := float64(p.NATGateways(len(p.Choice.Zones))) * record.NATPrice
+	for _, pool := range p.Pools {
+		node := record.Node{State: cloud.Ready, DiskGiB: pool.RootGiB, Price: pool.PriceIn(p.FirstSlot(pool.Name))}
+		if !pool.Private {
+			node.PublicIP = "to come"
+		}
+		rate, known := node.PerHour()
+		if !known {
+			return nil
+		}
+		total += rate * float64(pool.Count)
+	}
+	return &total
+}

@@ -1,0 +1,149 @@
+package survey
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/inventory"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// Found is an environment as its tags describe it.
+type Found struct {
+	record.Snapshot
+	// LocalName is its name in this computer's database, if it is there.
+	LocalName string
+	// Own is set if the caller made it.
+	Own bool
+}
+
+// CheckFormat refuses an environment that may have parts which this zonedeck would miss.
+func (f Found) CheckFormat() error {
+	if f.Version > record.Version {
+		return fmt.Errorf("%s was made by a newer zonedeck, and may have parts that this one does not know; "+
+			"nothing was changed. Upgrade zonedeck", f.Name)
+	}
+	return nil
+}
+
+// Discovery is what a search by tag found.
+type Discovery struct {
+	Found []Found // by region, then name
+	// Unanswered has the regions that could not be searched, and may hold more.
+	Unanswered map[string]error
+}
+
+// Err reports the regions that could not be searched, if any.
+func (d Discovery) Err() error {
+	var errs []error
+	for _, region := range slices.Sorted(maps.Keys(d.Unanswered)) {
+		errs = append(errs, fmt.Errorf("%s did not answer, and may hold more: %w", region, d.Unanswered[region]))
+	}
+	return errors.Join(errs...)
+}
+
+// Expired lists those that gc would delete: the caller's own, unless allOwners is set.
+func (d Discovery) Expired(allOwners bool) []Found {
+	return slices.DeleteFunc(slices.Clone(d.Found), func(f Found) bool {
+		return f.Status != record.Expired || !f.Own && !allOwners
+	})
+}
+
+// Pick returns the one environment that has that ID or, failing that, that name.
+func (d Discovery) Pick(nameOrID string) (Found, error) {
+	matches := slices.DeleteFunc(slices.Clone(d.Found), func(f Found) bool { return f.ID != nameOrID })
+	if len(matches) == 0 {
+		matches = slices.DeleteFunc(slices.Clone(d.Found), func(f Found) bool { return f.Name != nameOrID })
+	}
+	switch len(matches) {
+	case 0:
+		return Found{}, outcome.With(outcome.Usagef("nothing in this region is tagged as %q", nameOrID),
+			"search them all with: %s", outcome.Run(outcome.VerbList, "--discover", "--all-regions"))
+	case 1:
+		return matches[0], nil
+	}
+	var lines string
+	for _, f := range matches {
+		lines += fmt.Sprintf("\n  %s  made by %s", f.ID, f.Owner)
+	}
+	return Found{}, outcome.With(outcome.Usagef("%d environments are named %s:%s", len(matches), nameOrID, lines),
+		"Adopt one by its ID: %s", outcome.Run(outcome.VerbAdopt, "ID"))
+}
+
+// Discover finds environments by their ID tag. local are this computer's records.
+func Discover(
+	ctx context.Context, connector cloud.Connector, profile string, regions []string, local []record.Record,
+) Discovery {
+	found, errs := make([][]Found, len(regions)), make([]error, len(regions))
+	wait.Each(regions, func(i int, region string) {
+		target := account.Target{Profile: profile, Region: region}
+		found[i], errs[i] = account.LookUp(ctx, connector, target, func(c cloud.Cloud) ([]Found, error) {
+			return discoverIn(ctx, c, local)
+		})
+	})
+	discovery := Discovery{Found: slices.Concat(found...), Unanswered: map[string]error{}}
+	for i, err := range errs {
+		if err != nil {
+			discovery.Unanswered[regions[i]] = err
+		}
+	}
+	return discovery
+}
+
+func discoverIn(ctx context.Context, c cloud.Cloud, local []record.Record) ([]Found, error) {
+	asking := wait.Start(ctx, c.Identity)
+	groups, readErr := taggedByEnvironment(ctx, c)
+	identity, err := asking.Get()
+	if err := cmp.Or(err, readErr); err != nil {
+		return nil, err
+	}
+	var found []Found
+	for id, resources := range groups {
+		rec := rebuild(id, resources)
+		rec.Account, rec.Region, rec.Profile = identity.Account, c.Region(), c.Profile()
+		f := Found{Snapshot: rec.Snapshot(false), Own: rec.Owner == identity.ARN}
+		same := func(r record.Record) bool { return r.ID == id && r.Phase != record.Deleted }
+		if i := slices.IndexFunc(local, same); i >= 0 {
+			f.LocalName = local[i].Name
+			// An assumed role's ARN can differ from run to run, so having made it here counts too.
+			f.Own = f.Own || !local[i].Adopted && sameRole(rec.Owner, identity.ARN)
+		}
+		found = append(found, f)
+	}
+	slices.SortFunc(found, func(a, b Found) int { return cmp.Or(cmp.Compare(a.Name, b.Name), cmp.Compare(a.ID, b.ID)) })
+	return found, nil
+}
+
+// taggedByEnvironment reads an optional kind only if some environment's tags name it.
+func taggedByEnvironment(ctx context.Context, c cloud.Finder) (map[string][]cloud.Resource, error) {
+	query := cloud.Query{Environment: cloud.AnyEnvironment}
+	usual := inventory.Take(ctx, c, query, cloud.Kinds().Swept(nil))
+	if err := usual.Err(cloud.VPC, cloud.Instance); err != nil {
+		return nil, err
+	}
+	optional := inventory.Take(ctx, c, query, optionalKinds(usual.Resources))
+	groups := map[string][]cloud.Resource{}
+	for _, res := range slices.Concat(usual.Resources, optional.Resources) {
+		id := res.Tags[cloud.TagID]
+		elsewhere := res.Kind.Facts().Global && groups[id] == nil // it belongs to the region that has the rest
+		if validID.MatchString(id) && !res.Implicit && !res.State.Ending() && !elsewhere {
+			groups[id] = append(groups[id], res)
+		}
+	}
+	return groups, optional.Err()
+}
+
+// sameRole reports whether two ARNs are sessions of one assumed role.
+func sameRole(a, b string) bool {
+	role := func(arn string) string { return arn[:strings.LastIndex(arn, "/")+1] }
+	return strings.Contains(a, ":assumed-role/") && role(a) == role(b)
+}
