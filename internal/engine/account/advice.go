@@ -43,15 +43,15 @@ func remedyFor(err error, profile string) (remedy outcome.Remedy, found bool) {
 			outcome.Run(outcome.VerbPolicy), outcome.Run(outcome.VerbDoctor)), true
 	case cloud.Throttled:
 		return outcome.Advise("AWS is limiting this account's request rate; try again in a minute."), true
-	case cloud.Unreachable, cloud.Unanswered:
+	case cloud.Unreachable, cloud.Unanswered, cloud.Silent:
 		return outcome.Advise("Check the network and the region's name, then try again."), true
 	default:
 		return remedy, false
 	}
 }
 
-// LockedOut reports whether nothing more can be done with these credentials.
+// LockedOut reports whether nothing more can be done for now: the credentials are no good, or AWS has fallen silent.
 func LockedOut(err error) bool {
 	kind := cloud.KindOf(err)
-	return kind == cloud.Expired || kind == cloud.NoCredentials
+	return kind == cloud.Expired || kind == cloud.NoCredentials || kind == cloud.Silent
 }
