@@ -1,0 +1,23 @@
+# Unlike NVIDIA's own manifest, this one keeps to the nodes with GPUs, where alone the plugin
+# can start, and runs on a tainted node too. Its name is theirs, which other tools look for.
+apiVersion: apps/v1
+kind: DaemonSet
+metadata: {name: nvidia-device-plugin-daemonset, namespace: kube-system}
+spec:
+  selector:
+    matchLabels: {name: nvidia-device-plugin-ds}
+  template:
+    metadata:
+      labels: {name: nvidia-device-plugin-ds}
+    spec:
+      nodeSelector: {zonedeck/gpu: "true"}
+      tolerations: [{operator: Exists, effect: NoSchedule}]
+      priorityClassName: system-node-critical
+      containers:
+        - name: plugin
+          image: nvcr.io/nvidia/k8s-device-plugin:v@VERSION@
+          securityContext:
+            allowPrivilegeEscalation: false
+            capabilities: {drop: [ALL]}
+          volumeMounts: [{name: sockets, mountPath: /var/lib/kubelet/device-plugins}]
+      volumes: [{name: sockets, hostPath: {path: /var/lib/kubelet/device-plugins}}]

@@ -1,0 +1,47 @@
+# shellcheck shell=bash
+# The NVIDIA Container Toolkit, as the runtime's default, and a CDI file for the GPUs.
+
+# shellcheck source=../lib/runtime.sh
+. "$BUNDLE/lib/runtime.sh"
+
+toolkit_version() { version_of nvidia-ctk --version; }
+toolkit_suits() { uses_nvidia && is_version "$(toolkit_version)" "${WANTED%%~*}"; }
+
+install_toolkit() {
+  if [[ $FAMILY == apt ]]; then
+    fetch "$MIRROR/gpgkey" "$WORK/key.asc"
+    add_apt_source container-toolkit "$WORK/key.asc" "$MIRROR/$CHANNEL/deb/$ARCH" /
+  else
+    add_dnf_source container-toolkit "$MIRROR/gpgkey" "$MIRROR/$CHANNEL/rpm/$CPU" index
+  fi
+  install_version "$WANTED" nvidia-container-toolkit nvidia-container-toolkit-base \
+    libnvidia-container-tools libnvidia-container1
+}
+
+lists_gpus() { nvidia-ctk cdi list 2>&1 | grep -F nvidia.com/gpu=all; }
+
+describe_gpus() {
+  nvidia-container-cli --load-kmods info >/dev/null || true # which makes the device files
+  # From 1.18 a unit of the toolkit's keeps the file up to date.
+  if systemctl cat nvidia-cdi-refresh.service >/dev/null 2>&1; then
+    start_unit nvidia-cdi-refresh.service
+  else
+    mkdir -p "$ROOT/etc/cdi"
+    nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml
+  fi
+}
+
+install_part() {
+  if toolkit_suits; then echo "Toolkit $(toolkit_version) is there already"; else install_toolkit; fi
+  describe_gpus
+  configure_runtime
+}
+
+check_part() {
+  toolkit_suits || fail "the toolkit ${WANTED:+$WANTED }is not installed"
+  nvidia-container-cli --load-kmods info || fail "the toolkit cannot reach the driver"
+  await 30 "CDI to list the GPUs" lists_gpus
+  await 60 "$RUNTIME to answer" runtime_answers
+  runtime_defaults_to_nvidia >/dev/null || fail "nvidia is not the default runtime of $RUNTIME"
+  echo "Toolkit $(toolkit_version) works"
+}
