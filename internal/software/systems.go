@@ -34,7 +34,7 @@ var (
 )
 
 var systems = map[spec.OS]system{
-	"ubuntu-20.04":  {newest: "575", cgroupV1: true, kernel: ubuntuKernel, kernelExample: "5.15.0-1084-aws"},
+	spec.Ubuntu2004: {newest: "575", cgroupV1: true, kernel: ubuntuKernel, kernelExample: "5.15.0-1084-aws"},
 	spec.Ubuntu2204: {surely: true, kernel: ubuntuKernel, kernelExample: "6.8.0-1021-aws"},
 	spec.Ubuntu2404: {oldest: "550", kernel: ubuntuKernel, kernelExample: "6.8.0-1021-aws"},
 	spec.Ubuntu2604: {oldest: "595", kernel: ubuntuKernel, kernelExample: "7.0.0-1004-aws"},
@@ -50,7 +50,7 @@ var systems = map[spec.OS]system{
 		oldest: "560", kernel: regexp.MustCompile(`\.amzn2023\.`), kernelExample: "6.1.141-155.222.amzn2023.x86_64",
 	},
 	spec.Rocky9: {kernel: regexp.MustCompile(`\.el9`), kernelExample: "5.14.0-570.17.1.el9_6.x86_64"},
-	"fedora-42": {
+	spec.Fedora42: {
 		oldest: "580", newest: "580", armDriver: missing,
 		kernel: regexp.MustCompile(`\.fc42\.`), kernelExample: "6.14.0-63.fc42.x86_64",
 	},

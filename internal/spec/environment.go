@@ -91,6 +91,7 @@ type OS string
 
 // The systems that zonedeck can find an image for.
 const (
+	Ubuntu2004      OS = "ubuntu-20.04"
 	Ubuntu2204      OS = "ubuntu-22.04"
 	Ubuntu2404      OS = "ubuntu-24.04"
 	Ubuntu2604      OS = "ubuntu-26.04"
@@ -98,6 +99,7 @@ const (
 	Debian12        OS = "debian-12"
 	Debian13        OS = "debian-13"
 	Rocky9          OS = "rocky-9"
+	Fedora42        OS = "fedora-42"
 	GPU             OS = "gpu"
 
 	DefaultOS = Ubuntu2404
@@ -105,7 +107,9 @@ const (
 
 // Systems lists every OS, the default first.
 func Systems() []OS {
-	return []OS{Ubuntu2404, GPU, Ubuntu2204, Ubuntu2604, AmazonLinux2023, Debian12, Debian13, Rocky9}
+	return []OS{
+		Ubuntu2404, GPU, Ubuntu2204, Ubuntu2604, AmazonLinux2023, Debian12, Debian13, Rocky9, Ubuntu2004, Fedora42,
+	}
 }
 
 // Pool is Count like machines. CapacityType, OS, Architecture and RootVolumeGiB

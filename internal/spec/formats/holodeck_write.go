@@ -11,7 +11,10 @@ import (
 )
 
 // holodeckSystems are the systems that Holodeck also finds an image for.
-var holodeckSystems = []spec.OS{spec.Ubuntu2204, spec.Ubuntu2404, spec.Ubuntu2604, spec.AmazonLinux2023, spec.Rocky9}
+var holodeckSystems = []spec.OS{
+	spec.Ubuntu2004, spec.Ubuntu2204, spec.Ubuntu2404, spec.Ubuntu2604,
+	spec.AmazonLinux2023, spec.Rocky9, spec.Fedora42,
+}
 
 func holodeckZones(d *draft, choice ZoneChoice) ([]yamldoc.Setting, *fault.Error) {
 	if len(choice.Zones) != 1 {

@@ -31,10 +31,17 @@ var (
 	canonical = publisher{commercial: "099720109477", govCloud: "513442679011", china: "837727238323"}
 	debian    = publisher{commercial: "136693071363"}
 	rocky     = publisher{commercial: "792107900819"}
+	fedora    = publisher{commercial: "125523088429"}
 	amazon    = publisher{commercial: "amazon", govCloud: "amazon", china: "amazon", otherPartition: "amazon"}
 )
 
 var systems = map[spec.OS]system{
+	spec.Ubuntu2004: {
+		parameter: "canonical/ubuntu/server/20.04/stable/current/{deb}/hvm/ebs-gp2/ami-id",
+		name:      "ubuntu/images/hvm-ssd/ubuntu-focal-20.04-{deb}-server-*",
+		owner:     canonical,
+		user:      "ubuntu",
+	},
 	spec.Ubuntu2204: {
 		parameter: "canonical/ubuntu/server/22.04/stable/current/{deb}/hvm/ebs-gp2/ami-id",
 		name:      "ubuntu/images/hvm-ssd/ubuntu-jammy-22.04-{deb}-server-*",
@@ -64,6 +71,11 @@ var systems = map[spec.OS]system{
 		name:      "debian-13-{deb}-*",
 		owner:     debian,
 		user:      "admin",
+	},
+	spec.Fedora42: {
+		name:  "Fedora-Cloud-Base-AmazonEC2.{rpm}-42-*",
+		owner: fedora,
+		user:  "fedora",
 	},
 	spec.Rocky9: {
 		name:  "Rocky-9-EC2-Base-9.*.{rpm}",
@@ -106,7 +118,8 @@ func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Archite
 			"zonedeck does not know who publishes %s in %s; choose another os, or give an image ID", os, s.region)
 	}
 	images, err := s.describeImages(ctx, &ec2.DescribeImagesInput{
-		Owners: []string{owner},
+		Owners:            []string{owner},
+		IncludeDeprecated: new(true), // a system past its end of life may have no others
 		Filters: []types.Filter{
 			filter("name", spell(source.name)), filter("architecture", string(arch)), filter("state", "available"),
 		},

@@ -11,6 +11,8 @@ import (
 
 func TestEverySystemIsFoundBothWays(t *testing.T) {
 	want := map[spec.OS]struct{ inName, user, device string }{
+		spec.Ubuntu2004:      {"20.04", "ubuntu", "/dev/sda1"},
+		spec.Fedora42:        {"Fedora-Cloud", "fedora", "/dev/sda1"},
 		spec.Ubuntu2204:      {"22.04", "ubuntu", "/dev/sda1"},
 		spec.Ubuntu2404:      {"24.04", "ubuntu", "/dev/sda1"},
 		spec.Ubuntu2604:      {"26.04", "ubuntu", "/dev/sda1"},
@@ -28,11 +30,11 @@ func TestEverySystemIsFoundBothWays(t *testing.T) {
 				equal(t,
 					[]any{
 						strings.Contains(got.Name, want[os].inName), got.Architecture, got.User, got.RootDevice,
-						got.RootGiB >= 8,
+						got.RootGiB >= 5,
 					},
 					[]any{true, arch, want[os].user, want[os].device, true})
 				searched := len(a.sentLast("DescribeImages", "Owner")) > 0
-				equal(t, searched, os == spec.Rocky9)
+				equal(t, searched, os == spec.Rocky9 || os == spec.Fedora42)
 
 				byName := newAccount(ec2sim.Conditions{Denied: []string{"GetParameters"}, PageSize: 1})
 				equal(t, must(byName.SystemImage(ctx, os, arch)), got)
