@@ -152,9 +152,9 @@ func TestMistakesAreNamedWithTheirLine(t *testing.T) {
 		{holodeckHead + "spec:\n  instance: {region: us-west-2}\n", 5, "spec.instance.type: the instance has no type"},
 		{holodeckHead + "spec:\n  instance:\n    type: a b\n", 6, "spec.instance.type: "},
 		{
-			holodeckHead + "spec:\n  instance:\n    type: a.b\n    os: fedora-12\n",
+			holodeckHead + "spec:\n  instance:\n    type: a.b\n    os: netbsd\n",
 			7,
-			`spec.instance.os: unknown value "fedora-12"; use one of ubuntu-24.04`,
+			`spec.instance.os: unknown value "netbsd"; use one of ubuntu-24.04`,
 		},
 		{
 			holodeckHead + "spec:\n  cluster:\n    workers:\n      count: -2\n",
