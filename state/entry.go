@@ -166,7 +166,7 @@ func unreadable(entries ...entry) error {
 	}
 	if damaged := slices.IndexFunc(faults, func(u record.Unreadable) bool { return !u.TooNew() }); damaged >= 0 {
 		name := faults[damaged].Name
-		err = outcome.With(err, "Its machines may still run. Rebuild the record from their tags: %s, then %s",
+		err = outcome.With(err, "Machines of a damaged record may still run. Rebuild it from their tags: %s, then %s",
 			outcome.Run("forget", name), outcome.Run(outcome.VerbAdopt, bareName(name), "--region", "REGION"))
 	}
 	return err

@@ -91,7 +91,7 @@ func (h *history) insert(r *record.Record) error {
 func (h *history) pack(key []byte, r *record.Record) ([]byte, error) {
 	packed := bytes.NewBufferString(string(key) + "\n")
 	if h.packer == nil {
-		h.packer = gzip.NewWriter(nil)
+		h.packer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // it fails only for an unknown level
 	}
 	h.packer.Reset(packed)
 	if err := json.NewEncoder(h.packer).Encode(r); err != nil {

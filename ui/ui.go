@@ -11,6 +11,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/prompt"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/root"
@@ -42,12 +43,18 @@ func Run(ctx context.Context, o Options) error {
 	if o.File != nil {
 		o.Target.Region = cmp.Or(o.Target.Region, o.File.Environment.Region)
 	}
-	lookups, stop := context.WithCancel(ctx)
+	closed := make(chan struct{})
+	user := &root.User{Closed: closed}
+	user.Afterwards, _ = prompt.From(ctx)
+	lookups, stop := context.WithCancel(prompt.With(ctx, user))
 	defer stop()
 	model := root.New(lookups, root.Config{
 		Engine: o.Engine, Target: o.Target, File: o.File, Demo: o.Demo, OpenDemo: o.OpenDemo, Keys: keys,
 	})
-	_, err = tea.NewProgram(model, tea.WithContext(ctx), tea.WithoutSignalHandler()).Run()
+	program := tea.NewProgram(model, tea.WithContext(ctx), tea.WithoutSignalHandler())
+	user.Model, user.Send = model, program.Send
+	_, err = program.Run()
+	close(closed)
 	stop()
 	unfinished := model.Finish(os.Stderr)
 	if ctx.Err() != nil {

@@ -2,12 +2,14 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
@@ -16,9 +18,7 @@ func (p *Program) describeCommand() *cobra.Command {
 	c := p.onEnvironment("describe NAME", "Show an environment, compared with what AWS has now")
 	c.SuggestFor = []string{"status", "show", "get", "info"}
 	c.RunE = func(c *cobra.Command, args []string) error {
-		ctx, cancel := context.WithTimeout(c.Context(), 15*time.Second)
-		defer cancel()
-		e, err := p.engine().Refresh(ctx, p.target.Profile, args[0])
+		e, err := p.refresh(c.Context(), args[0])
 		if e.ID == "" {
 			return err
 		}
@@ -43,4 +43,18 @@ func (p *Program) describeCommand() *cobra.Command {
 		})
 	}
 	return c
+}
+
+// refresh gives AWS 15 seconds, and as long again if they ran out while the user was signing in.
+func (p *Program) refresh(ctx context.Context, name string) (engine.Snapshot, error) {
+	try := func() (engine.Snapshot, error) {
+		ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
+		defer cancel()
+		return p.engine().Refresh(ctx, p.target.Profile, name)
+	}
+	e, err := try()
+	if errors.Is(err, context.DeadlineExceeded) && userOf(ctx).Used() {
+		return try()
+	}
+	return e, err
 }

@@ -65,7 +65,7 @@ func (g *progress) run(ctx context.Context) {
 			g.clearLive()
 			g.program.say("Interrupted: stopping safely. Interrupt again to leave at once.")
 		case <-ticker.C:
-			g.drawLive(frame, g.report())
+			userOf(ctx).Draw(func() { g.drawLive(frame, g.report()) })
 		case <-g.stopped:
 			g.report()
 			g.clearLive()

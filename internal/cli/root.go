@@ -25,8 +25,11 @@ machines in one that does, moves on when a zone is full, and deletes it all agai
 With no command it opens the terminal UI. Try it with no AWS account: zonedeck --demo`,
 		Version:       p.version,
 		SilenceErrors: true, SilenceUsage: true,
-		PersistentPreRunE: func(*cobra.Command, []string) error { return p.prepare() },
-		RunE:              func(c *cobra.Command, _ []string) error { return p.openUI(c.Context(), path) },
+		PersistentPreRunE: func(c *cobra.Command, _ []string) error {
+			p.attend(c)
+			return p.prepare()
+		},
+		RunE: func(c *cobra.Command, _ []string) error { return p.openUI(c.Context(), path) },
 	}
 	root.SetOut(p.stdout)
 	root.SetErr(p.stderr)

@@ -54,6 +54,7 @@ func call[In, Out, Options any](ctx context.Context, s *session, op operation[In
 			return nil, ctx.Err()
 		}
 		failure := classify(action, err)
+		s.login.explain(failure, err)
 		kind := failure.Kind
 		switch rejected := kind == cloud.Expired || kind == cloud.NoCredentials; {
 		case rejected && !resigned && clockIsOff(err): // the client has now learnt AWS's time, and signs with that
@@ -85,6 +86,9 @@ var errSilent = errors.New("AWS has not answered for over a minute")
 func attempt[In, Out, Options any](
 	ctx context.Context, s *session, op operation[In, Out, Options], in *In,
 ) (*Out, error) {
+	if err := s.login.await(ctx); err != nil {
+		return nil, err
+	}
 	action := actionOf[In]()
 	service, _, _ := strings.Cut(action, ":")
 	watch := s.silenceOf(service)

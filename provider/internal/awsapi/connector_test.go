@@ -67,7 +67,7 @@ func TestConnectRefuses(t *testing.T) {
 	c := NewConnector("", nil)
 	failsSaying(t, errorOf(c.Connect(ctx, "", "us-west-2a")), "is not a region's name")
 	failsSaying(t, errorOf(c.Connect(ctx, "absent", testRegion)), "aws configure list-profiles")
-	failsSaying(t, errorOf(c.Connect(ctx, "mfa", testRegion)), "aws configure export-credentials")
+	failsSaying(t, errorOf(c.Connect(ctx, "mfa", testRegion)), "no terminal to ask on")
 }
 
 func TestEveryClientUsesTheEndpoint(t *testing.T) {

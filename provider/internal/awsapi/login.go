@@ -27,12 +27,10 @@ func newLogin(ctx context.Context, profile string, load func(context.Context) (a
 	}
 	l := &login{profile: profile, config: cfg, load: load}
 	l.current.Store(&cfg)
-	for _, source := range cfg.ConfigSources {
-		// Credentials in the environment win over AWS_PROFILE, though not over a profile that is asked for by name.
-		env, ok := source.(config.EnvConfig)
-		if ok && profile == "" && !env.Credentials.HasKeys() && env.WebIdentityTokenFilePath == "" {
-			l.profile = env.SharedConfigProfile
-		}
+	// Credentials in the environment win over AWS_PROFILE, though not over a profile that is asked for by name.
+	env := configSource[config.EnvConfig](cfg)
+	if profile == "" && !env.Credentials.HasKeys() && env.WebIdentityTokenFilePath == "" {
+		l.profile = env.SharedConfigProfile
 	}
 	return l, nil
 }
@@ -55,11 +53,13 @@ func (l *login) Retrieve(ctx context.Context) (aws.Credentials, error) {
 	return found, nil
 }
 
+func (l *login) await(ctx context.Context) error { return awaitUser(ctx, l.current.Load().Credentials) }
+
 // reload reads the credentials again, and takes them only if they work and belong to the same account.
 // Another account's would make everything of ours look deleted.
 func (l *login) reload(ctx context.Context, client *sts.Client) bool {
 	cfg, err := l.load(ctx)
-	if err != nil {
+	if err != nil || awaitUser(ctx, cfg.Credentials) != nil {
 		return false
 	}
 	who, err := client.GetCallerIdentity(ctx, nil, func(o *sts.Options) { o.Credentials = cfg.Credentials })

@@ -2,12 +2,7 @@ package awsapi
 
 import (
 	"context"
-	"fmt"
-	"io"
-	"net/http"
-	"net/netip"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -77,30 +72,6 @@ func (s *session) Identity(ctx context.Context) (cloud.Identity, error) {
 		identity.Skew = time.Since(server)
 	}
 	return identity, nil
-}
-
-func (s *session) CallerAddress(ctx context.Context) (netip.Addr, error) {
-	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
-	defer cancel()
-	url := s.connector.checkIPURL
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	reply, err := s.connector.checkIP.Do(request)
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	defer reply.Body.Close()
-	body, err := io.ReadAll(io.LimitReader(reply.Body, 64))
-	if err != nil {
-		return netip.Addr{}, err
-	}
-	address, err := netip.ParseAddr(strings.TrimSpace(string(body)))
-	if reply.StatusCode != http.StatusOK || err != nil || !address.Is4() {
-		return netip.Addr{}, fmt.Errorf("%s gave no IPv4 address (HTTP %d, %q)", url, reply.StatusCode, body)
-	}
-	return address, nil
 }
 
 // line reads text from AWS, which anyone who can tag or name things there may have written.

@@ -113,6 +113,15 @@ func (l *List) Hints() []screen.Hint {
 
 // View implements screen.Screen.
 func (l *List) View(width, height int) paint.Block {
+	var warning paint.Block
+	if err := l.fleet.Unreadable(); err != nil {
+		words := widget.Marked(paint.Warn, "!", "Not listed: "+l.host.Explain(err), width-2)
+		warning = paint.Hang(paint.Space(1), words.Clip(width-2, height/4))
+	}
+	return paint.Stack(warning, l.listAndPreview(width, height-len(warning)))
+}
+
+func (l *List) listAndPreview(width, height int) paint.Block {
 	const leastPreview = 8
 	l.sync()
 	e, found := l.rows.Current()

@@ -4,6 +4,7 @@ package fleet
 
 import (
 	"cmp"
+	"context"
 	"slices"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/prompt"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
@@ -124,7 +126,10 @@ func (f *Fleet) Start(verb Verb, s engine.Snapshot, work Work, then func(engine.
 	if f.ops[s.Name].Running() {
 		return f.host.Warn("%s is still %s.", s.Name, f.ops[s.Name].Verb)
 	}
-	op := begin(verb, s, work)
+	user, _ := prompt.From(f.host.Session().Context)
+	op := begin(verb, s, func(ctx context.Context, observe engine.Observer) (engine.Snapshot, error) {
+		return work(prompt.With(ctx, user), observe)
+	})
 	f.ops[s.Name] = op
 	f.merge()
 	return f.watch(op, then)

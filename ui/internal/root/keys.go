@@ -19,6 +19,9 @@ var whileTyping = map[string]keymap.Action{
 
 // focus is the screen that has the keyboard.
 func (m *Model) focus() screen.Screen {
+	if m.signIn != nil {
+		return m.signIn.prompt
+	}
 	if m.dialog != nil {
 		return m.dialog
 	}
@@ -42,6 +45,9 @@ func (m *Model) scope() keymap.Scope {
 func (m *Model) press(key tea.KeyPressMsg) tea.Cmd {
 	m.notice = nil
 	if key.String() == keymap.Interrupt {
+		if m.signIn != nil { // it would hide the question of what to do with the work under way
+			m.signIn.act(keymap.Back)
+		}
 		return m.quit()
 	}
 	if typist := m.typist(); typist != nil {
@@ -63,6 +69,8 @@ func (m *Model) press(key tea.KeyPressMsg) tea.Cmd {
 
 func (m *Model) dispatch(a keymap.Action) tea.Cmd {
 	switch {
+	case m.signIn != nil:
+		return m.signIn.act(a)
 	case m.dialog != nil && (a == keymap.Back || a == keymap.Quit):
 		m.Dismiss()
 		return nil

@@ -43,6 +43,7 @@ type Model struct {
 	envs   *envs.List
 	pages  []screen.Screen // the first is the matrix or the environments
 	dialog screen.Screen
+	signIn *codeDialog
 	notice *notice
 
 	clock    clock

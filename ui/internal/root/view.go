@@ -31,6 +31,9 @@ func (m *Model) frame() paint.Block {
 	if m.dialog != nil {
 		body = m.dialog.View(m.width-2, height).Over(body, m.width)
 	}
+	if m.signIn != nil {
+		body = m.signIn.prompt.View(m.width-2, height).Over(body, m.width)
+	}
 	footer := m.footer()
 	return paint.Stack(paint.Block{m.header()}, body[:height+1-len(footer)], footer)
 }

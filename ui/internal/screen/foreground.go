@@ -1,4 +1,4 @@
-package envs
+package screen
 
 import (
 	"context"
@@ -12,24 +12,34 @@ import (
 	"unsafe"
 )
 
-// foreground runs a program as a shell would, as the terminal's own process group. In
+// Foreground runs a program as a shell would, as the terminal's own process group. In
 // ours, a ctrl+c meant for a slow ssh would close the interface and roll back its creates.
-type foreground struct{ *exec.Cmd }
+type Foreground struct {
+	*exec.Cmd
+	Terminal io.Writer
+}
 
-func newForeground(ctx context.Context, args []string) foreground {
+// InForeground returns a command for tea.Exec.
+func InForeground(ctx context.Context, args []string) *Foreground {
 	cmd := exec.CommandContext(ctx, args[0], args[1:]...)
 	// Killed outright, it would leave the terminal raw.
 	cmd.Cancel, cmd.WaitDelay = func() error { return cmd.Process.Signal(syscall.SIGTERM) }, time.Second
-	return foreground{cmd}
+	return &Foreground{Cmd: cmd}
 }
 
-func (f foreground) SetStdin(r io.Reader)  { f.Stdin = r }
-func (f foreground) SetStdout(w io.Writer) { f.Stdout = w }
-func (f foreground) SetStderr(w io.Writer) { f.Stderr = w }
+// SetStdin implements tea.ExecCommand.
+func (f *Foreground) SetStdin(r io.Reader) { f.Stdin = r }
 
-func (f foreground) Run() error {
+// SetStdout implements tea.ExecCommand.
+func (f *Foreground) SetStdout(w io.Writer) { f.Stdout, f.Terminal = w, w }
+
+// SetStderr implements tea.ExecCommand.
+func (f *Foreground) SetStderr(w io.Writer) { f.Stderr = w }
+
+// Run implements tea.ExecCommand.
+func (f *Foreground) Run() error {
 	var ours int32
-	tty, isFile := f.Stdout.(*os.File)
+	tty, isFile := f.Terminal.(*os.File)
 	if !isFile || groupControl(tty, syscall.TIOCGPGRP, &ours) != nil {
 		return f.Cmd.Run() // it is not the controlling terminal, so it sends no signals
 	}
