@@ -18,7 +18,9 @@ pools:
   - {name: c, launchTemplate: {id: lt-2, version: $Default}}
 `).Environment
 	written, warnings := marshal(t, e, spec.Eksctl)
-	equal(t, eksctlHead[:strings.Index(eksctlHead, "metadata")]+`metadata:
+	equal(t, `apiVersion: eksctl.io/v1alpha5
+kind: ClusterConfig
+metadata:
   name: my-lab
   region: us-west-2
 availabilityZones: [za, zb, zc]

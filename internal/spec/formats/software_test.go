@@ -119,8 +119,8 @@ func TestLoadSoftware(t *testing.T) {
 	equal(t, nil, f.Warnings)
 
 	for file, want := range map[string]string{
-		onePool:                    "asks for no software",
-		"sofware: {kernel: 6.8.0}": "did you mean software?",
+		onePool:                     "asks for no software",
+		"softwaer: {kernel: 6.8.0}": "did you mean software?",
 		"software: {scripts: [{run: ls, pools: c}]}": "unknown pool",
 		"pools: [{name: b, labels: {a: '!'}}]":       "pools[0].labels",
 	} {
