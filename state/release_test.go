@@ -69,7 +69,7 @@ func (s shared) lists(live, past string) {
 func (s shared) means(name, id string) {
 	s.t.Helper()
 	r, err := s.Get(name)
-	if err != nil || r == nil && id != "" || r != nil && (r.ID != id || r.Name != name) {
+	if err != nil || r == nil && id != "" || r != nil && r.ID != id {
 		s.t.Errorf("%s is %+v, %v; want the ID %q", name, r, err, id)
 	}
 }
@@ -125,6 +125,11 @@ func TestBothOwnersOfANameStayReachable(t *testing.T) {
 	}
 	s.means("lab@new", "new")
 	s.means("lab@other", "")
+	for name, want := range map[string]string{"lab@old": "lab@old", "lab-2@other": "lab-2"} {
+		if got, _ := s.Get(name); got.Name != want {
+			t.Errorf("%s is called %s, want %s", name, got.Name, want)
+		}
+	}
 
 	must(t, s.Put(plain("lab@old", "old")))
 	must(t, s.Put(plain("lab@new", "new"))) // of format 1 now, but its place there is taken

@@ -35,12 +35,14 @@ func (s *store) Get(name string) (r *record.Record, err error) {
 			return nil
 		}
 		r = found.record
+		if r != nil && name != r.Name && len(rivals(entriesNamed(tx, name))) > 1 {
+			r.Name = name
+		}
 		return unreadable(*found)
 	})
-	if err != nil || r == nil {
+	if err != nil {
 		return nil, err
 	}
-	r.Name = name
 	return r, nil
 }
 

@@ -126,17 +126,22 @@ func (p *Program) forgetCommand() *cobra.Command {
 	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
 	c.RunE = func(c *cobra.Command, args []string) error {
 		e, err := p.engine().Get(args[0])
-		if err != nil {
+		unreadable, _ := errors.AsType[*record.UnreadableError](err)
+		switch {
+		case unreadable != nil && !unreadable.Records[0].TooNew():
+			e.Name = args[0]
+			p.say("Its record is damaged. Whatever it has in AWS stays, and may go on billing. To find that: %s",
+				p.voice(outcome.Run(outcome.VerbList, "--discover", "--all-regions")))
+		case err != nil:
 			return err
-		}
-		if e.Status != record.Deleted {
+		case e.Status != record.Deleted:
 			adopt := outcome.Run(outcome.VerbAdopt, e.ID, "--region", e.Region)
 			p.say("This stays in account %s, %s, and may go on billing:\n%s\nTo get it back: %s",
 				e.Account, e.Region, e.Remaining(), p.voice(adopt))
-			if !*yes && p.canAsk() {
-				if err := p.confirm(c.Context(), "Forget "+e.Name+"?"); err != nil {
-					return err
-				}
+		}
+		if e.Status != record.Deleted && !*yes && p.canAsk() {
+			if err := p.confirm(c.Context(), "Forget "+e.Name+"?"); err != nil {
+				return err
 			}
 		}
 		if err := p.engine().Forget(e.Name); err != nil {
