@@ -34,6 +34,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
 	flags.StringVar(&overrides.Key, "key", "", "an EC2 key pair's name, or new for a key of the environment's own")
+	readHunt := addHuntFlags(c, &overrides)
 	complete(c, "key", fixed(formats.NewKey))
 	complete(c, "type", p.typeNames)
 	complete(c, "zone", p.zoneNames)
@@ -41,6 +42,9 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	complete(c, "strategy", fixed(spec.Single, spec.Cover, spec.All))
 	return func() (*spec.File, error) {
 		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy", "key"); err != nil {
+			return nil, err
+		}
+		if err := readHunt(); err != nil {
 			return nil, err
 		}
 		overrides.Region = p.target.Region

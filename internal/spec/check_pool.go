@@ -19,7 +19,7 @@ const (
 )
 
 var (
-	capacityTypes = []CapacityType{OnDemand, Spot}
+	capacityTypes = []CapacityType{OnDemand, Spot, SpotFirst}
 	architectures = []Architecture{X86, ARM}
 
 	// Other tools' spellings of our values.
@@ -96,15 +96,16 @@ func (c *checker) pool(at fault.Path, p Pool) Pool {
 	p.Tags = c.tags(at.Key("tags"), p.Tags)
 	p.Role = oneOf(c, at.Key("role"), p.Role, roles)
 	p.Labels = c.labels(at.Key("labels"), p.Labels)
+	p = c.hunt(at, p)
 
 	switch {
-	case p.InstanceTypes == nil && p.InstanceRequirements == nil && p.LaunchTemplate == nil:
+	case p.InstanceTypes == nil && p.InstanceRequirements == nil && p.Where == "" && p.LaunchTemplate == nil:
 		c.Fail(at, "the pool does not say what to launch",
-			"give it instanceTypes, instanceRequirements or launchTemplate, or pass --type")
+			"give it instanceTypes, instanceRequirements or launchTemplate, a filter in where, or pass --type")
 	case p.InstanceTypes != nil && p.InstanceRequirements != nil:
 		c.Fail(at.Key("instanceRequirements"), "instanceTypes and instanceRequirements exclude each other",
 			"keep one; allowedInstanceTypes can narrow the requirements")
-	case p.CapacityType == Spot && p.CapacityReservation != "":
+	case p.CapacityType.TriesSpot() && p.CapacityReservation != "":
 		c.Fail(at.Key("capacityReservation"), "spot machines cannot use a capacity reservation",
 			"drop the reservation, or use on-demand")
 	case p.RootVolumeGiB < 0 || p.RootVolumeGiB > maxRootVolumeGiB:

@@ -39,6 +39,9 @@ type Placement struct {
 	Zones        []string `json:"zones,omitempty"`
 	Count        int      `json:"count,omitempty"`
 	ExcludeZones []string `json:"excludeZones,omitempty"`
+	// Regions are the names and globs of where else it may go.
+	Regions []string   `json:"regions,omitempty"`
+	Prefer  Preference `json:"prefer,omitempty"`
 }
 
 // NAT says how private pools reach out.
@@ -75,7 +78,12 @@ type CapacityType string
 const (
 	OnDemand CapacityType = "on-demand"
 	Spot     CapacityType = "spot"
+	// SpotFirst falls back to on-demand once spot has been refused everywhere.
+	SpotFirst CapacityType = "spot-first"
 )
+
+// TriesSpot reports whether the first choice is spot.
+func (c CapacityType) TriesSpot() bool { return c == Spot || c == SpotFirst }
 
 // Architecture is a processor architecture, as EC2 spells it.
 type Architecture string
@@ -119,8 +127,11 @@ type Pool struct {
 	Count                int               `json:"count"`
 	InstanceTypes        []string          `json:"instanceTypes,omitempty"`
 	InstanceRequirements *Requirements     `json:"instanceRequirements,omitempty"`
+	Where                string            `json:"where,omitempty"`
 	LaunchTemplate       *LaunchTemplate   `json:"launchTemplate,omitempty"`
 	CapacityType         CapacityType      `json:"capacityType,omitempty"`
+	MaxPricePerHour      *float64          `json:"maxPricePerHour,omitempty"`
+	EFA                  bool              `json:"efa,omitempty"`
 	OS                   OS                `json:"os,omitempty"`
 	Image                string            `json:"image,omitempty"`
 	Architecture         Architecture      `json:"architecture,omitempty"`

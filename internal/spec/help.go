@@ -44,6 +44,11 @@ var helps = map[string]map[string]Help{
 		"zones":        {Text: "Pinned zones, by name or ID."},
 		"count":        {Text: "Under cover, how many zones: 2 or more. Default: 3."},
 		"excludeZones": {Text: "Zones never to choose, by name or ID."},
+		"regions":      {Text: "Where else it may go, as names or globs such as eu-*. Default: nowhere."},
+		"prefer": {
+			Text:   "order (default): regions and types as listed. price: the cheapest region, zone and type.",
+			Values: plain(preferences),
+		},
 	},
 	"Network": {
 		"cidr": {Text: "The VPC's IPv4 range, /16 to /28. Default: " + DefaultCIDR + "."},
@@ -67,6 +72,9 @@ var helps = map[string]map[string]Help{
 		"count":                {Text: "How many machines. Default: 1."},
 		"instanceTypes":        {Text: "Alternatives, in order of preference."},
 		"instanceRequirements": {Text: "What a type must have, with EC2's own field names. Excludes instanceTypes."},
+		"where":                {Text: "A filter in place of instanceTypes, such as gpu=1 gpumem>=24. Cheapest first."},
+		"maxPricePerHour":      {Text: "The most that one machine may cost, in US dollars an hour."},
+		"efa":                  {Text: "Put an EFA on every network card, in a cluster placement group."},
 		"launchTemplate":       {Text: "A launch template, which supplies what the pool leaves out."},
 		"capacityType":         {Text: "The market to buy in. Default: on-demand.", Values: plain(capacityTypes)},
 		"os": {

@@ -62,6 +62,7 @@ type nodeGroup struct {
 	AvailabilityZones     []string               `json:"availabilityZones,omitempty"`
 	PrivateNetworking     bool                   `json:"privateNetworking,omitempty"`
 	VolumeSize            int                    `json:"volumeSize,omitempty"`
+	EFAEnabled            bool                   `json:"efaEnabled,omitempty"`
 	CapacityReservation   struct {
 		Target struct {
 			ID string `json:"capacityReservationID"`
@@ -153,6 +154,7 @@ func (d *draft) nodeGroup(at fault.Path, g nodeGroup) {
 	if p.LaunchTemplate == nil {
 		p.RootVolumeGiB = cmp.Or(p.RootVolumeGiB, eksctlVolumeGiB)
 	}
+	d.groupEFA(at, g, &p)
 	if g.Spot || d.distributesToSpot(p, g.InstancesDistribution) {
 		p.CapacityType = spec.Spot
 	}

@@ -30,7 +30,7 @@ func eksctlZones(d *draft, choice ZoneChoice) ([]yamldoc.Setting, *fault.Error) 
 		if len(zones) == 0 || d.sets(group, "subnets", "localZones", "outpostARN") {
 			continue
 		}
-		if d.hasEFA(group) {
+		if d.hasEFA(group, p) {
 			zones = zones[:1]
 		}
 		at := group.Key("availabilityZones")
@@ -67,13 +67,22 @@ func (d *draft) sets(in fault.Path, keys ...string) bool {
 	})
 }
 
-func (d *draft) hasEFA(group fault.Path) bool {
-	value, set := d.unread(group, "efaEnabled")
-	if !set {
-		return false
+// groupEFA gives a pool its group's EFA, or else notes that only --provision would.
+func (d *draft) groupEFA(group fault.Path, g nodeGroup, p *spec.Pool) {
+	at := group.Key("efaEnabled")
+	d.origins[spec.PoolPath(len(d.Pools)).Key("efa")] = at
+	p.EFA = g.EFAEnabled && d.provision
+	if !d.provision {
+		d.Forget(at) // a placeholder there is no mistake while the key is not applied
 	}
-	on, _ := value.Bool()
-	return on
+	if g.EFAEnabled && !d.provision {
+		d.withheld = append(d.withheld, at)
+	}
+}
+
+// hasEFA reports whether the file gives a pool EFA, applied or not.
+func (d *draft) hasEFA(group fault.Path, p spec.Pool) bool {
+	return p.EFA || slices.Contains(d.withheld, group.Key("efaEnabled"))
 }
 
 func eksctlTakesRange(cidr string) bool {
@@ -98,7 +107,7 @@ func eksctlObjections(d *draft) []string {
 		if p.Name == "" {
 			object("%s until it has a name", group)
 		}
-		if d.hasEFA(group) && len(p.Zones) > 1 {
+		if d.hasEFA(group, p) && len(p.Zones) > 1 {
 			object("%s until it has one zone, since it has EFA", group)
 		}
 		switch outside := withAll(d.Placement.Zones, p.Zones)[len(d.Placement.Zones):]; {

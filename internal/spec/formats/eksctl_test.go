@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 const eksctlCluster = `apiVersion: eksctl.io/v1alpha5
@@ -52,8 +53,9 @@ func TestEksctlCluster(t *testing.T) {
 	}, f.Environment)
 	equal(t, []string{
 		"not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster",
+		"not applied without --provision: managedNodeGroups[0].efaEnabled",
 		"not applied: metadata.version (Kubernetes), vpc.id (an existing VPC), addons",
-		"not applied to pool train: efaEnabled, sopt (did you mean spot?), maxSize (autoscaling)",
+		"not applied to pool train: sopt (did you mean spot?), maxSize (autoscaling)",
 	}, f.Warnings)
 }
 
@@ -143,5 +145,14 @@ func TestEksctlNodeGroup(t *testing.T) {
 			}
 			equal(t, warnings, f.Warnings[1:])
 		})
+	}
+}
+
+func TestEksctlEFAWaitsForProvision(t *testing.T) {
+	source := []byte(eksctlHead + "nodeGroups: [{name: a, efaEnabled: true}]")
+	for _, provision := range []bool{false, true} {
+		f, err := formats.Parse("", source, formats.Overrides{Provision: provision})
+		equal(t, nil, err)
+		equal(t, provision, f.Environment.Pools[0].EFA)
 	}
 }

@@ -71,6 +71,8 @@ func restatePool(p *spec.Pool) {
 
 func unwritable(p spec.Pool, g nodeGroup) *fault.Error {
 	switch {
+	case p.Where != "":
+		return fault.New("eksctl has no filter like the where of pool "+p.Name, "list the types, or "+useOwnFormat)
 	case p.InstanceTypes == nil && p.InstanceRequirements == nil && g.LaunchTemplate == nil:
 		return fault.New("eksctl finds a launch template only by its id, and pool "+p.Name+" gives a name",
 			"set launchTemplate.id, or "+useOwnFormat)
@@ -89,6 +91,7 @@ func nodeGroupOf(p spec.Pool) nodeGroup {
 		AvailabilityZones: p.Zones,
 		PrivateNetworking: p.Private,
 		VolumeSize:        p.RootVolumeGiB,
+		EFAEnabled:        p.EFA,
 		Tags:              p.Tags,
 	}
 	g.CapacityReservation.Target.ID = p.CapacityReservation

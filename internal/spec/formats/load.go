@@ -73,7 +73,7 @@ func displayName(path string) string {
 }
 
 func fromFlags(o Overrides) (*spec.File, error) {
-	if len(o.Types) == 0 {
+	if len(o.Types) == 0 && o.Where == "" {
 		return nil, fault.New("there is nothing to launch", "pass --type TYPE, or -f FILE")
 	}
 	d := draft{Environment: spec.Environment{Pools: []spec.Pool{{Count: 1}}}}
@@ -117,7 +117,9 @@ func open(path string, data []byte, provision bool) (*draft, *fault.Error) {
 }
 
 // isPipe reports a path such as /dev/fd/63, which has no name or folder worth taking.
-func isPipe(path string) bool { return path == "-" || strings.HasPrefix(path, "/dev/") }
+func isPipe(path string) bool {
+	return path == "-" || path == "/dev/stdin" || strings.HasPrefix(path, "/dev/fd/")
+}
 
 // nameOfFile returns the base name without its extension, if that is a valid name.
 func nameOfFile(file string) string {

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
@@ -35,8 +36,9 @@ func Marshal(e spec.Environment, f spec.Format) (data []byte, warnings []string,
 	if f == spec.Zonedeck {
 		return data, warnings, nil
 	}
+	hasEFA := func(p spec.Pool) bool { return p.EFA }
 	// Reading the file back finds every loss, with no list of them to keep up to date.
-	back, err := Parse("", data, Overrides{Provision: e.Software.Wanted()})
+	back, err := Parse("", data, Overrides{Provision: e.Software.Wanted() || slices.ContainsFunc(e.Pools, hasEFA)})
 	if err != nil {
 		return nil, nil, err
 	}

@@ -22,7 +22,12 @@ type Overrides struct {
 	OS           string   // an OS or an AMI ID, for every pool
 	TTL          string
 	Strategy     string
-	Key          string // an EC2 key pair's name, or NewKey
+	Key          string   // an EC2 key pair's name, or NewKey
+	Where        string   // for a file with one pool; replaces its types or requirements
+	Regions      []string // replaces placement.regions
+	Prefer       string
+	MaxPrice     *float64 // for every pool
+	EFA          *bool    // for every pool
 	// Provision applies what another tool's file asks beyond machines. Our own format needs no such consent.
 	Provision bool
 }
@@ -63,6 +68,9 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 		e.SSH = withKey(e.SSH, strings.TrimSpace(o.Key))
 		flags["ssh.keyName"] = "--key"
 		flags["ssh.privateKey"] = "--key"
+	}
+	if err := o.applyHunt(e, flags); err != nil {
+		return nil, err
 	}
 	for i := range e.Pools {
 		o.applyToPool(&e.Pools[i], spec.PoolPath(i), flags)
