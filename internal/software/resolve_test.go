@@ -163,7 +163,10 @@ func TestWhatCannotWorkIsRefusedAndWhatIsDoubtfulIsWarnedOf(t *testing.T) {
 		{"'nvidiaDriver': {}", "g9.large", "", warned, "does not know the Z1"},
 		{"'nvidiaDriver': {'branch': '580'}", "g6.xlarge", spec.Ubuntu2604, warned, "to be safe, use branch 595"},
 		{"'kubernetes': {'version': '1.29'}", "m5.large", "", warned, "no more fixes"},
-		{"'kubernetes': {'version': '1.35'}, 'containerRuntime': {'version': '1.7.27'}", "m5.large", "", warned, "1.7.28"},
+		{
+			"'kubernetes': {'version': '1.35'}, 'containerRuntime': {'version': '1.7.27'}", "m5.large", "", warned,
+			"1.7.28",
+		},
 		{"'kubernetes': {'provider': 'eks'}, 'nvidiaDriver': {}", "g6.xlarge", "", warned, "EKS's images"},
 	} {
 		facts := software.Facts{Pools: []software.PoolFacts{pool("p", c.os, strings.Fields(c.types)...)}}
@@ -190,7 +193,9 @@ func TestOnePoolLeads(t *testing.T) {
 	} {
 		var facts software.Facts
 		for i, p := range pools {
-			facts.Pools = append(facts.Pools, software.PoolFacts{Name: fmt.Sprint("p", i), Role: p.Role, Count: p.count})
+			facts.Pools = append(facts.Pools, software.PoolFacts{
+				Name: fmt.Sprint("p", i), Role: p.Role, Count: p.count,
+			})
 		}
 		plan, _, err := software.Resolve(wish(t, "{'kubernetes': {}}"), facts)
 		if got := fmt.Sprint(plan.ControlPlaneNode(), err); !strings.Contains(got, want) {

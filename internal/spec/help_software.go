@@ -38,7 +38,7 @@ var softwareHelps = map[string]map[string]Help{
 		"networkPluginVersion":  {Text: "The network plugin's release."},
 		"cniPluginsVersion":     {Text: "The release of the standard CNI plugins."},
 		"crictlVersion":         {Text: "The release of crictl. Default: the first for this Kubernetes."},
-		"featureGates":          {Text: "Gates for every component, each as Name=true or Name=false."},
+		"featureGates":          {Text: "Gates for the control plane and the kubelets, as Name=true."},
 	},
 	"Script": {
 		"name":            {Text: "The script's name. Default: script-1, script-2 and so on.", Pattern: namePattern},

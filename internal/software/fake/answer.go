@@ -160,7 +160,9 @@ func (m machine) kubeconfig() (string, error) {
 	}
 	public := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
 	file, err := install.Credentials{
-		Authority: public, Certificate: public, Key: pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}),
+		Authority:   public,
+		Certificate: public,
+		Key:         pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private}),
 	}.Render("kubernetes", "https://192.0.2.1:6443")
 	return string(file), err
 }

@@ -60,7 +60,9 @@ func (s *story) mark(state install.State) {
 // say prints lines over that many seconds.
 func (s *story) say(seconds int, lines ...string) {
 	for _, line := range lines {
-		s.events = append(s.events, event{After: s.second * time.Duration(seconds) / time.Duration(len(lines)), Line: line})
+		s.events = append(s.events, event{
+			After: s.second * time.Duration(seconds) / time.Duration(len(lines)), Line: line,
+		})
 	}
 }
 
@@ -157,7 +159,8 @@ func (s *story) kubernetes(leads bool, v map[string]string) {
 	s.say(12, "Fetching kubelet", "Fetching kubectl", "Fetching kubeadm", "Fetching cni-plugins")
 	if leads {
 		s.say(28, "[preflight] Pulling images", "[certs] Generating the certificates",
-			"[kubelet-check] Waiting for a healthy kubelet", "Your Kubernetes control-plane has initialized successfully!")
+			"[kubelet-check] Waiting for a healthy kubelet",
+			"Your Kubernetes control-plane has initialized successfully!")
 		s.mark(wire.Serving)
 		s.say(2, "Applying "+v["NETWORK"])
 	} else {

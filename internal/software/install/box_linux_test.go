@@ -21,7 +21,7 @@ import (
 // A box runs the real scripts without touching this computer: their root is a temporary folder, their
 // PATH has only stand-ins and tools that work on files, and they never run as root.
 type box struct {
-	t    *testing.T
+	t    testing.TB
 	root string
 }
 
@@ -55,7 +55,7 @@ var systems = map[spec.OS]system{
 	"fedora-42":          {"ID=fedora\nVERSION_ID=42\n", "6.14.0-63.fc42.x86_64"},
 }
 
-func newBox(t *testing.T, name spec.OS, architecture spec.Architecture) *box {
+func newBox(t testing.TB, name spec.OS, architecture spec.Architecture) *box {
 	t.Helper()
 	b := &box{t: t, root: t.TempDir()}
 	must(t, os.Chmod(filepath.Dir(b.root), 0o755))

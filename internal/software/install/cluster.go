@@ -30,8 +30,8 @@ type ticket struct {
 	Endpoint, Token, Authority string
 }
 
-var joinCommand = regexp.MustCompile(
-	`kubeadm join ([0-9.]+:\d+) --token ([a-z0-9]{6}\.[a-z0-9]{16}) --discovery-token-ca-cert-hash (sha256:[0-9a-f]{64})`)
+var joinCommand = regexp.MustCompile(`kubeadm join ([0-9.]+:\d+) --token ([a-z0-9]{6}\.[a-z0-9]{16}) ` +
+	`--discovery-token-ca-cert-hash (sha256:[0-9a-f]{64})`)
 
 // A cluster carries tickets from the control plane to the workers.
 type cluster struct {
@@ -77,7 +77,12 @@ func (c *cluster) failure(ctx context.Context, what string, err error) error {
 	}
 	reason := what + ": " + text.Line(err.Error())
 	c.job.report(Change{
-		Node: c.lead.Name, Part: software.KubernetesPart, State: Failed, Started: time.Now(), At: time.Now(), Line: reason,
+		Node:    c.lead.Name,
+		Part:    software.KubernetesPart,
+		State:   Failed,
+		Started: time.Now(),
+		At:      time.Now(),
+		Line:    reason,
 	})
 	return &Failure{Node: c.lead.Name, Part: software.KubernetesPart, Reason: reason}
 }

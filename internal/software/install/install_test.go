@@ -59,7 +59,9 @@ func TestFiftyNodesTakeAboutAsLongAsOneAndSpareTheControlPlane(t *testing.T) {
 			nodes, began := clusterNodes(fake.New(fake.Options{}), workers), time.Now()
 			lead := nodes[0].Machine
 			calls.Store(0)
-			nodes[0].Machine = machineFunc(func(ctx context.Context, command string, in io.Reader, out io.Writer) error {
+			nodes[0].Machine = machineFunc(func(
+				ctx context.Context, command string, in io.Reader, out io.Writer,
+			) error {
 				calls.Add(1)
 				return lead.Run(ctx, command, in, out, nil)
 			})
@@ -209,14 +211,16 @@ func TestNothingButProofIsSuccessAndEveryWaitEnds(t *testing.T) {
 		"dead runner":     {says(nil, begun), "does not run", 10 * time.Minute},
 		"skips a part":    {says(nil, "@@zonedeck R 1 0 finished - "), "not that this part passed", 0},
 		"an earlier run's success": {
-			says(nil, "@@zonedeck Q 1 0 done script:a ", "@@zonedeck Q 2 0 finished - "), "no progress", 10 * time.Minute,
+			says(nil, "@@zonedeck Q 1 0 done script:a ", "@@zonedeck Q 2 0 finished - "), "no progress",
+			10 * time.Minute,
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			for _, patience := range []install.Patience{1, 3} {
 				synctest.Test(t, func(t *testing.T) {
 					nodes, began := []install.Node{nodeOf("main-1", "i-1", plainType, c.machine)}, time.Now()
-					err := install.Run(t.Context(), planFor(t, scripts("true")), nodes, install.Options{Patience: patience})
+					err := install.Run(t.Context(), planFor(t, scripts("true")), nodes,
+						install.Options{Patience: patience})
 					has(t, onlyFailure(t, err).Reason, c.reason)
 					equal(t, c.after*time.Duration(patience), time.Since(began).Truncate(time.Minute))
 				})
@@ -258,7 +262,8 @@ func TestAKubeconfigKeepsOnlyCertificatesAndKeys(t *testing.T) {
 		must(t, err)
 		has(t, string(file), "server: https://203.0.113.7:6443", "tls-server-name: kubernetes", "current-context: lab")
 
-		extended := strings.Replace(string(file), "client-key-data:", "exec: {command: id}\n        client-key-data:", 1)
+		extended := strings.Replace(string(file), "client-key-data:", "exec: {command: id}\n        client-key-data:",
+			1)
 		credentials, err = install.ParseKubeconfig([]byte(extended))
 		must(t, err)
 		again, err := credentials.Render("lab", "https://203.0.113.7:6443")

@@ -14,7 +14,8 @@ import (
 var (
 	//go:embed templates/kubeadm.tmpl
 	kubeadmText      string
-	kubeadmTemplates = template.Must(template.New("").Funcs(template.FuncMap{"quote": strconv.Quote}).Parse(kubeadmText))
+	quoting          = template.FuncMap{"quote": strconv.Quote}
+	kubeadmTemplates = template.Must(template.New("").Funcs(quoting).Parse(kubeadmText))
 
 	sockets = map[spec.RuntimeName]string{
 		spec.Containerd: "unix:///run/containerd/containerd.sock",
@@ -55,7 +56,9 @@ func (j *job) kubeadmConfig(node Node) kubeadmConfig {
 	if software.Before(k.Version, "1.31") {
 		c.APIVersion, c.Lists = "kubeadm.k8s.io/v1beta3", false
 	}
-	c.Kubelet = arguments{c.Lists, map[string]string{"node-ip": node.Address, "node-labels": machineLabel + "=" + node.ID}}
+	c.Kubelet = arguments{
+		c.Lists, map[string]string{"node-ip": node.Address, "node-labels": machineLabel + "=" + node.ID},
+	}
 	c.Controllers = arguments{c.Lists, map[string]string{}}
 	for _, gate := range k.FeatureGates {
 		name, value, _ := strings.Cut(gate, "=")

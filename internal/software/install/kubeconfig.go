@@ -71,7 +71,7 @@ func ParseKubeconfig(file []byte) (Credentials, error) {
 	var config kubeconfig
 	// The parser's error is dropped, since it may quote the key.
 	if yaml.Unmarshal(file, &config) != nil || len(config.Clusters) != 1 || len(config.Users) != 1 {
-		return Credentials{}, errors.New("the control plane's admin.conf is not a kubeconfig of one cluster and one user")
+		return Credentials{}, errors.New("the control plane's admin.conf does not hold one cluster and one user")
 	}
 	authority, authorityErr := pemOf(config.Clusters[0].Cluster.Authority, "CERTIFICATE")
 	certificate, certificateErr := pemOf(config.Users[0].User.Certificate, "CERTIFICATE")

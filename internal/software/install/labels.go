@@ -72,6 +72,8 @@ func (j *job) ownLabels(node Node) []string {
 	return slices.DeleteFunc(j.labels(node), restricted.MatchString)
 }
 
+func unrestricted(label string) bool { return !restricted.MatchString(label) }
+
 // labelWorkers has the control plane set the rest, which also proves that it knows every worker.
 func (j *job) labelWorkers(ctx context.Context) error {
 	if j.cluster == nil {
@@ -82,7 +84,7 @@ func (j *job) labelWorkers(ctx context.Context) error {
 		for _, node := range j.nodes {
 			if node.Pool == pool.Name && !node.Settled && !j.leads(node) {
 				names = append(names, NodeName(node.Name))
-				labels = slices.DeleteFunc(j.labels(node), func(pair string) bool { return !restricted.MatchString(pair) })
+				labels = slices.DeleteFunc(j.labels(node), unrestricted)
 			}
 		}
 		if names == nil {

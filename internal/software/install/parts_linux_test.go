@@ -51,8 +51,12 @@ func TestEverySystemGetsEverythingOnBothArchitectures(t *testing.T) {
 		spec.Debian12:        {"repos/debian12/CUDA/ /", "pinning-580\n"},
 		spec.Debian13:        {"repos/debian13/CUDA/ /", "pinning-595\n"},
 		spec.AmazonLinux2023: {"amzn2023/CUDA/cuda-amzn2023.repo", "kernel6.12-modules-extra-6.12.40", "!docker.com"},
-		spec.Rocky9:          {"rhel9/CUDA/cuda-rhel9.repo", "epel-release", "nvidia-driver:580-open", "conntrack-tools"},
-		"fedora-42":          {"fedora42/CUDA/cuda-fedora42.repo", "kmod-nvidia-open-dkms-580.178.04-1", "!dnf --assumeyes module"},
+		spec.Rocky9: {
+			"rhel9/CUDA/cuda-rhel9.repo", "epel-release", "nvidia-driver:580-open", "conntrack-tools",
+		},
+		"fedora-42": {
+			"fedora42/CUDA/cuda-fedora42.repo", "kmod-nvidia-open-dkms-580.178.04-1", "!dnf --assumeyes module",
+		},
 	}
 	runtimes := []spec.RuntimeName{spec.Containerd, spec.Docker, spec.CRIO}
 	architectures := map[spec.Architecture]struct{ cuda, release string }{
@@ -134,8 +138,9 @@ func TestPinsAndSpecialMachines(t *testing.T) {
 			want: []string{"pinning-595"},
 		},
 		"a version is not a prefix": {
-			system: spec.Rocky9, wish: spec.Software{ContainerRuntime: &spec.Runtime{Name: spec.Containerd, Version: "1.7.2"}},
-			want: []string{"containerd.io-1.7.2-1\n", "linux/centos/9/x86_64/stable"},
+			system: spec.Rocky9,
+			wish:   spec.Software{ContainerRuntime: &spec.Runtime{Name: spec.Containerd, Version: "1.7.2"}},
+			want:   []string{"containerd.io-1.7.2-1\n", "linux/centos/9/x86_64/stable"},
 		},
 		"Holodeck falls back": {
 			system: spec.Debian12,
@@ -158,7 +163,9 @@ func TestPinsAndSpecialMachines(t *testing.T) {
 					NVIDIADriver: mirror, ContainerToolkit: mirror, Docker: mirror, Kubernetes: mirror, GitHub: mirror,
 				},
 			},
-			want: []string{"!https://", "docker-ce=5:28.5.1-1", "libnvidia-container1=1.17.3-1", "linux/debian trixie stable"},
+			want: []string{
+				"!https://", "docker-ce=5:28.5.1-1", "libnvidia-container1=1.17.3-1", "linux/debian trixie stable",
+			},
 		},
 		"mirrors with dnf": {
 			system: spec.Rocky9,
@@ -185,7 +192,8 @@ func TestTheImagesOwnSettingsAndSourcesStay(t *testing.T) {
 	t.Parallel()
 	b := newBox(t, spec.GPU, spec.X86)
 	b.write("etc/docker/daemon.json", `{"data-root": "/scratch"}`)
-	b.write("etc/apt/sources.list.d/docker.list", "deb [signed-by=/k] https://download.docker.com/linux/ubuntu noble stable")
+	b.write("etc/apt/sources.list.d/docker.list",
+		"deb [signed-by=/k] https://download.docker.com/linux/ubuntu noble stable")
 	wish := spec.Software{ContainerRuntime: &spec.Runtime{Version: "28"}, ContainerToolkit: &spec.Toolkit{}}
 	b.installs(wish, spec.GPU, gpuType)
 	has(t, b.read("etc/docker/daemon.json"), `"data-root": "/scratch"`, `"default-runtime": "nvidia"`)
@@ -211,8 +219,12 @@ func TestAFailedCheckFailsItsPart(t *testing.T) {
 	}{
 		"nvidia-driver failed on main-1: the driver's module does not": {toolkit, "sim/fail-modprobe", "nvidia"},
 		"nvidia-driver failed on main-1: nvidia-smi finds no GPU":      {toolkit, "sim/fail-nvidia-smi", "--list-gpus"},
-		"container-runtime failed on main-1: docker does not start":    {toolkit, "sim/fail-systemctl", "restart docker"},
-		"container-toolkit failed on main-1: the toolkit cannot":       {toolkit, "sim/fail-nvidia-container-cli", "info"},
+		"container-runtime failed on main-1: docker does not start": {
+			toolkit, "sim/fail-systemctl", "restart docker",
+		},
+		"container-toolkit failed on main-1: the toolkit cannot": {
+			toolkit, "sim/fail-nvidia-container-cli", "info",
+		},
 		"the repository has no docker-ce 27 for ubuntu 24.04": {
 			spec.Software{ContainerRuntime: &spec.Runtime{Version: "27"}}, "sim/nothing", "",
 		},

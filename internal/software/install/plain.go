@@ -71,13 +71,16 @@ func (l *lineSplitter) split(chunk []byte) iter.Seq[string] {
 	return func(yield func(string) bool) {
 		l.rest = append(l.rest, chunk...)
 		for {
-			line, rest, whole := bytes.Cut(l.rest, []byte("\n"))
-			if len(line) > longestLine {
-				line, rest = l.rest[:longestLine-longestMark], l.rest[longestLine-longestMark:]
-			} else if !whole {
+			line, _, whole := bytes.Cut(l.rest[:min(len(l.rest), longestLine)], []byte("\n"))
+			switch {
+			case whole:
+				l.rest = l.rest[len(line)+1:]
+			case len(line) == longestLine:
+				line = line[:longestLine-longestMark]
+				l.rest = l.rest[len(line):]
+			default:
 				return
 			}
-			l.rest = rest
 			if !yield(string(line)) {
 				return
 			}

@@ -72,7 +72,7 @@ func (p *progress) copyOut(chunk []byte) {
 func (p *progress) lastLines(reason string) []string {
 	var lines []string
 	for _, line := range p.recent {
-		if line = shown(line); line != "" && line != reason {
+		if line := shown(line); line != "" && line != reason {
 			lines = append(lines, line)
 		}
 	}
@@ -107,7 +107,8 @@ func (s *session) showLastLine() {
 		line = s.recent[len(s.recent)-1]
 	}
 	atWork := s.position >= 0 && !s.ended && !s.current.State.Passed()
-	if line = shown(line); atWork && line != "" && line != s.current.Line {
+	line = shown(line)
+	if atWork && line != "" && line != s.current.Line {
 		s.current.Line = line
 		live := s.current
 		live.Live = true

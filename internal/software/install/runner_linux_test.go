@@ -59,7 +59,8 @@ func TestScriptsRunOnceAndOnlyWhatIsNewOrFailedRunsAgain(t *testing.T) {
 func TestAScriptsTextAndVariablesArriveAsTheyAre(t *testing.T) {
 	b, node := plainBox(t)
 	const value = "it's $(touch ran) `touch ran` ~ \"\\\n#"
-	wish := scripts("\uFEFF#!/bin/sh\r\nprintf '%s %s' \"$ZONEDECK_NODE\" \"$VALUE\" >out\r\n", "", "false\necho on >ran")
+	wish := scripts("\uFEFF#!/bin/sh\r\nprintf '%s %s' \"$ZONEDECK_NODE\" \"$VALUE\" >out\r\n",
+		"", "false\necho on >ran")
 	wish.Scripts[0].Env = map[string]string{"VALUE": value}
 	wish.Scripts[1].URL = "https://example.invalid/a?b='c'"
 	wish.Scripts[1].Checksum = fmt.Sprintf("sha256:%x", sha256.Sum256([]byte("echo fetched\n")))
@@ -144,6 +145,14 @@ func TestARebootRepeatsOnlyTheStepThatItCutShort(t *testing.T) {
 	equal(t, "a\nstart\nstart\nend\nc\n", b.read("home/ada/ran"))
 }
 
+// BenchmarkOverhead times a whole run of one script that does nothing, less ssh and systemd.
+func BenchmarkOverhead(b *testing.B) {
+	machine := newBox(b, spec.Debian13, spec.X86)
+	for n := 0; b.Loop(); n++ {
+		succeeds(b, planFor(b, scripts(fmt.Sprint(": ", n))), nodeOf("main-1", "i-1", plainType, machine))
+	}
+}
+
 func documents(t *testing.T, text string) (all []map[string]any) {
 	for decoder := yaml.NewDecoder(strings.NewReader(text)); ; {
 		var document map[string]any
@@ -171,7 +180,8 @@ func TestWorkersJoinAndFollowReplacements(t *testing.T) {
 	succeeds(t, plan, nodes...)
 	has(t, fmt.Sprint(documents(t, lead.read("sim/init.yaml"))), "kubernetesVersion:v1.33.4", "podSubnet:172.29.0.0/16",
 		"name:runtime-config value:resource.k8s.io/v1beta1=true", "featureGates:map[DynamicResourceAllocation:true]")
-	has(t, fmt.Sprint(documents(t, worker.read("sim/join.yaml"))), "token:secret.", "name:work-1", "zonedeck/machine=i-2")
+	has(t, fmt.Sprint(documents(t, worker.read("sim/join.yaml"))), "token:secret.", "name:work-1",
+		"zonedeck/machine=i-2")
 	equal(t, "Network: 172.29.0.0/16\n", lead.read("sim/applied"))
 	has(t, lead.calls(), "!secret.", "label node --overwrite work-1 node-role.kubernetes.io/worker=\n")
 	has(t, worker.calls(), "!secret.", "label node work-1 --overwrite team=ml zonedeck/pool=work\n")
@@ -181,7 +191,8 @@ func TestWorkersJoinAndFollowReplacements(t *testing.T) {
 	nodes[1] = nodeOf("work-1", "i-3", plainType, worker)
 	passes(t, succeeds(t, plan, nodes...), "work-1", "kubernetes joining")
 	has(t, lead.calls(), "kubeadm token create", "!kubeadm init",
-		"delete node --selector kubernetes.io/hostname in (control-1,work-1),zonedeck/machine,zonedeck/machine notin (i-1,i-3)")
+		"delete node --selector kubernetes.io/hostname in (control-1,work-1),zonedeck/machine,zonedeck/machine "+
+			"notin (i-1,i-3)")
 	has(t, worker.calls(), "kubeadm join", "!kubeadm reset")
 
 	lead = newBox(t, spec.Debian13, spec.X86)
@@ -196,7 +207,8 @@ func TestAnOldKubernetesGetsItsOwnConfigAndCannotBeChanged(t *testing.T) {
 	b, node := plainBox(t)
 	wish := spec.Software{Kubernetes: &spec.Kubernetes{Version: "1.29.0", FeatureGates: []string{"A=false"}}}
 	succeeds(t, planFor(t, wish), node)
-	has(t, fmt.Sprint(documents(t, b.read("sim/init.yaml"))), "v1beta3", "extraArgs:map[feature-gates:A=false]", "!timeouts")
+	has(t, fmt.Sprint(documents(t, b.read("sim/init.yaml"))), "v1beta3", "extraArgs:map[feature-gates:A=false]",
+		"!timeouts")
 	wish.Kubernetes.Version = "1.30"
 	_, err := run(t, planFor(t, wish), node)
 	has(t, fmt.Sprint(err), "built with other settings")

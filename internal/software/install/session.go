@@ -32,7 +32,10 @@ func reachLimit(node Node) time.Duration {
 	return 10 * time.Minute
 }
 
-var errOtherRun = errors.New("another zonedeck has begun a different installation there")
+var (
+	errOtherRun = errors.New("another zonedeck has begun a different installation there")
+	errNoRunner = errors.New("the unit zonedeck-install does not run")
+)
 
 // A session sees one node through one run, over as many connections as that takes.
 type session struct {
@@ -113,7 +116,7 @@ func (s *session) persist(ctx context.Context) error {
 		// A connection that ends by itself with no news means that the runner is not running.
 		lively = s.position > position || greeted && unreached != nil
 		if limit := s.job.Patience.Times(reachLimit(s.node)); !lively && time.Since(since) > limit {
-			return fmt.Errorf("no progress in %s: %w", text.Span(limit), cmp.Or(err, errors.New("its unit does not run")))
+			return fmt.Errorf("no progress in %s: %w", text.Span(limit), cmp.Or(err, errNoRunner))
 		}
 		if unreached != nil && s.started && !s.lost && s.current.State != Rebooting {
 			s.lost = true

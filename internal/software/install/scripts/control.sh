@@ -25,6 +25,10 @@ install_unit() {
     install -D -m 644 "$BUNDLE/$unit" "$file"
     systemctl --quiet enable "$unit"
   fi
+  # After an upgrade of libc, by the system or by a script, needrestart would restart the unit in mid-step.
+  if [[ -d $ROOT/etc/needrestart/conf.d ]]; then
+    echo "\$nrconf{override_rc}{qr(^zonedeck-install)} = 0;" >"$ROOT/etc/needrestart/conf.d/zonedeck.conf"
+  fi
 }
 
 # new_run ID DIGEST puts the bundle that this script came in, in place of the last.

@@ -76,6 +76,7 @@ install_step() {
   mark installing "$part"
   perform install
   if ((status == 0)); then
+    sync --file-system "$STATE" # so that a power cut cannot keep the note and lose the work
     remember "$STATE/done/$part" "$digest"
     mark 'done' "$part"
     return

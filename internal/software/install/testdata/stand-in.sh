@@ -31,7 +31,7 @@ offered() {
 # newest PACKAGE [PREFIX]
 newest() {
   for build in $(offered "$1"); do
-    if [[ ${build#*:} == "${2:-}"* ]]; then found=${build#*:}; fi
+    if [[ ${build#*:} == "${2:-}"[.-]* || -z ${2:-} ]]; then found=${build#*:}; fi
   done
   echo "${found%-*}"
 }

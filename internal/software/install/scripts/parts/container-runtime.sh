@@ -48,6 +48,10 @@ install_runtime() {
   fi
   install_version "$version" "${packages[@]}"
   if ((${#extras[@]})); then install_packages "${extras[@]}"; fi
+  # CRI-O does not start with no policy on signatures. This is the one that most systems ship.
+  if [[ $RUNTIME == cri-o && ! -e $ROOT/etc/crio/policy.json ]]; then
+    put "$ROOT/etc/crio/policy.json" <<<'{"default": [{"type": "insecureAcceptAnything"}]}'
+  fi
 }
 
 runtime_suits() {
