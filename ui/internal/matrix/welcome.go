@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -31,9 +32,9 @@ func (m *Screen) welcome(width int) paint.Block {
 			paint.Block{region, demo, profile})
 	case cloud.KindOf(err) == cloud.NoCredentials:
 		cause := outcome.Headline(err)
+		advice := cmp.Or(cloud.AdviceOf(err), "In another terminal, run aws login, aws configure or aws sso login.")
 		return paint.Paragraphs(
-			greeting("There are no AWS credentials that work. "+
-				"In another terminal, run aws configure or aws sso login."),
+			greeting("There are no AWS credentials that work. "+advice),
 			paint.Block{demo, offer(keymap.Refresh, "look for credentials again"), profile},
 			paint.Muted.Wrap(cause, width).Clip(width, 4))
 	}
