@@ -78,6 +78,7 @@ func (p *Program) planCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		plan.Warnings = append(plan.Warnings, p.engine().Rehearse(c.Context(), plan)...)
 		if taken := p.engine().CheckName(plan.Spec.Name); taken != nil {
 			plan.Warnings = append(plan.Warnings, p.explain(taken))
 		}

@@ -102,7 +102,19 @@ type Refusal struct {
 	At      time.Time `json:"at"`
 	// Quota is the code of the vCPU quota that refused it, if one did. That holds in every zone.
 	Quota string `json:"quota,omitempty"`
+	// RulesOut is set if waiting cannot help, and says what is ruled out.
+	RulesOut RuledOut `json:"rulesOut,omitempty"`
+	Advice   string   `json:"advice,omitempty"`
 }
+
+// RuledOut is how far a lasting refusal reaches.
+type RuledOut string
+
+// What a refusal can rule out.
+const (
+	TypeRuledOut RuledOut = "type" // for its pool, in every zone
+	ZoneRuledOut RuledOut = "zone" // for every pool; the refusal's Type then names what the zone lacks
+)
 
 // Stray is a resource that is no longer wanted.
 type Stray struct {

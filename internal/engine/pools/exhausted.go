@@ -13,14 +13,24 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// QuotaAlone is the error for a pool that ran out of slots on nothing but quotas, which no wait for capacity can mend.
+// QuotaAlone is the error for a pool that ran out of slots on refusals that no wait for capacity can mend, or nil.
 func QuotaAlone(rec *record.Record) error {
 	if len(rec.Refusals) == 0 {
 		return nil
 	}
 	last := rec.Refusals[len(rec.Refusals)-1]
-	if slices.ContainsFunc(rec.Refusals, func(r record.Refusal) bool { return r.Pool == last.Pool && r.Quota == "" }) {
+	wholeZone := last.RulesOut == record.ZoneRuledOut
+	mayPass := func(r record.Refusal) bool { return !isLasting(r) && (wholeZone || r.Pool == last.Pool) }
+	switch {
+	case slices.ContainsFunc(rec.Refusals, mayPass):
 		return nil
+	case wholeZone:
+		err := fmt.Errorf("%s refused a %s, and no other zone is left to try: %s (%s)",
+			last.Zone, last.Type, last.Message, last.Code)
+		return outcome.With(err, last.Advice)
+	case last.RulesOut == record.TypeRuledOut:
+		err := fmt.Errorf("EC2 refused %s (pool %s): %s (%s)", last.Type, last.Pool, last.Message, last.Code)
+		return outcome.With(err, last.Advice)
 	}
 	quota, _ := rec.Plan.Quota(last.Pool, last.Type)
 	return fmt.Errorf("a quota refused %s (pool %s): %s: %s\n"+
@@ -35,8 +45,12 @@ func Exhausted(rec *record.Record, waited time.Duration) error {
 		lines[0] = fmt.Sprintf("still no capacity in any allowed zone of %s after %s:", rec.Region, text.Span(waited))
 	}
 	for _, refusal := range rec.Refusals {
+		if refusal.RulesOut == record.ZoneRuledOut {
+			lines = append(lines, fmt.Sprintf("  %s in %s: %s", refusal.Type, refusal.Zone, refusal.Code))
+			continue
+		}
 		why := refusal.Code
-		if why == "Unsupported" { // which covers several causes
+		if why == "Unsupported" || refusal.RulesOut != "" { // these codes cover several causes
 			why += ": " + refusal.Message
 		} else if refusal.Quota != "" {
 			why += ", from the quota " + refusal.Quota + ", which holds in every zone"
@@ -59,8 +73,8 @@ func alternatives(rec *record.Record) outcome.Remedy {
 		wording += "\n  without the pin, which never moves: " + text.Or(others)
 	}
 	instanceType := "TYPE"
-	if len(rec.Refusals) > 0 {
-		instanceType = rec.Refusals[0].Type
+	if i := slices.IndexFunc(rec.Refusals, func(r record.Refusal) bool { return !isLasting(r) }); i >= 0 {
+		instanceType = rec.Refusals[i].Type
 	}
 	wording += keepTrying + "\n  more types to fall back on, or fewer machines\n  another region: %s"
 	return outcome.Advise(wording, outcome.Run(outcome.VerbMatrix, instanceType, "--all-regions"))

@@ -63,14 +63,24 @@ func (l *Launcher) Launch(ctx context.Context, launches journal.Graph) error {
 	return l.await(ctx)
 }
 
-func write(ctx context.Context, call journal.Call) (_ []cloud.Resource, err error) {
+func write(ctx context.Context, call journal.Call) ([]cloud.Resource, error) {
+	request, err := Request(call)
+	if err != nil {
+		return nil, err
+	}
+	request.Subnet = network.SubnetID(call, call.Step.Launch.Slot.Zone, !request.Public)
+	request.Group = access.GroupID(call)
+	return call.Cloud.Launch(ctx, request)
+}
+
+// Request is all of a launch that does not wait for the network.
+func Request(call journal.Call) (_ cloud.Launch, err error) {
 	rec, launch := call.Record, call.Step.Launch
 	pool := rec.Plan.Pool(launch.Pool)
 	parts := call.TagsNamed(rec.Name+"-"+pool.Name, pool.Tags)
 	request := cloud.Launch{
 		Token: call.Token(), Count: launch.Count, Type: launch.Slot.Type, Image: pool.Image, RootGiB: pool.RootGiB,
-		Subnet: network.SubnetID(call, launch.Slot.Zone, pool.Private), Public: !pool.Private,
-		Group: access.GroupID(call), KeyName: access.KeyName(rec), InstanceProfile: pool.InstanceProfile,
+		Public: !pool.Private, KeyName: access.KeyName(rec), InstanceProfile: pool.InstanceProfile,
 		Spot: pool.Spot, Reservation: pool.Reservation, CapacityBlock: pool.CapacityBlock,
 		UserData: pool.UserData, Template: pool.Template, Tags: maps.Clone(parts), PartTags: parts,
 	}
@@ -82,10 +92,7 @@ func write(ctx context.Context, call journal.Call) (_ []cloud.Resource, err erro
 		request.Tags[cloud.TagExpires] = cloud.ExpiryTag(launch.Expires)
 		request.UserData, err = expiry.UserData(pool.UserData, launch.Expires)
 	}
-	if err != nil {
-		return nil, err
-	}
-	return call.Cloud.Launch(ctx, request)
+	return request, err
 }
 
 func addNodes(rec *record.Record, step record.Step, instances []cloud.Resource) {

@@ -62,29 +62,31 @@ func abandonLaunches(rec *record.Record) {
 	}
 }
 
-// typesPerQuota is how many of a pool's types one quota may refuse in a round.
-// A smaller one may fit, but a pool can have hundreds.
-const typesPerQuota = 5
+// typesPerCause is how many of a pool's types one quota, or EC2's rules, may refuse in a round.
+// Another type may be taken, but a pool can have hundreds.
+const typesPerCause = 5
 
 // openSlots tells the slots that the present round's refusals have left to a pool.
 func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
-	type poolSlot struct {
-		pool string
-		placement.Slot
-	}
-	type poolType struct{ pool, instanceType string }
-	type poolQuota struct{ pool, code string }
-	refused, overQuota, quotaRefusals := map[poolSlot]bool{}, map[poolType]bool{}, map[poolQuota]int{}
-	for _, refusal := range rec.Refusals {
-		refused[poolSlot{refusal.Pool, refusal.Slot}] = true
-		if refusal.Quota != "" {
-			overQuota[poolType{refusal.Pool, refusal.Type}] = true
-			quotaRefusals[poolQuota{refusal.Pool, refusal.Quota}]++
-		}
-	}
 	return func(pool string, slot placement.Slot) bool {
 		quota, _ := rec.Plan.Quota(pool, slot.Type)
-		return !refused[poolSlot{pool, slot}] && !overQuota[poolType{pool, slot.Type}] &&
-			quotaRefusals[poolQuota{pool, quota.Code}] < typesPerQuota
+		overQuota, ruledOut := 0, 0
+		for _, refusal := range rec.Refusals {
+			switch {
+			case refusal.RulesOut == record.ZoneRuledOut && refusal.Zone == slot.Zone:
+				return false
+			case refusal.Pool != pool:
+			case refusal.Slot == slot, isLasting(refusal) && refusal.Type == slot.Type:
+				return false
+			case refusal.RulesOut == record.TypeRuledOut:
+				ruledOut++
+			case refusal.Quota != "" && refusal.Quota == quota.Code:
+				overQuota++
+			}
+		}
+		return max(overQuota, ruledOut) < typesPerCause
 	}
 }
+
+// isLasting reports whether a refusal is about something else than capacity, which comes and goes.
+func isLasting(refusal record.Refusal) bool { return refusal.Quota != "" || refusal.RulesOut != "" }

@@ -22,7 +22,7 @@ const regionalQuota = "A quota holds for the whole region, so no other zone was 
 // meetRefusal answers a launch that failed: it is placed again, or the failure stands.
 func (l *Launcher) meetRefusal(ctx context.Context, step record.Step, err error) error {
 	switch cloud.KindOf(err) {
-	case cloud.NoCapacity:
+	case cloud.NoCapacity, cloud.TypeRefused:
 		return l.relaunch(step.Key, err)
 	case cloud.TokenSpent:
 		return l.relaunch(step.Key, nil)
@@ -31,6 +31,24 @@ func (l *Launcher) meetRefusal(ctx context.Context, step record.Step, err error)
 	default:
 		return err
 	}
+}
+
+// MeetNetworkFailure moves on from a zone that has no NAT gateways, if the environment may move.
+// Any other failure stands.
+func (l *Launcher) MeetNetworkFailure(err error) error {
+	refused, ok := errors.AsType[*cloud.Error](err)
+	if rec := l.run.View(); !ok || refused.Kind != cloud.NotInZone || !movable(rec) || rec.Plan.ZoneLeftToAWS {
+		return err
+	}
+	err = l.run.Commit(func(rec *record.Record) {
+		rec.Refusals = append(rec.Refusals, record.Refusal{
+			Slot: placement.Slot{Zone: rec.Zones[0], Type: cloud.NATGateway.Label()},
+			At:   time.Now(), Code: refused.Code, Message: refused.Message,
+			RulesOut: record.ZoneRuledOut, Advice: refused.Advice,
+		})
+		abandonLaunches(rec)
+	})
+	return cmp.Or(err, ErrRelaunch)
 }
 
 // meetQuota answers a launch that a quota refused. No other zone can help, but time or another type may.
@@ -52,8 +70,12 @@ func (l *Launcher) relaunch(key string, refusal error) error {
 	rec := l.run.View()
 	launch := rec.Step(key).Launch
 	var quota placement.Quota
+	var rulesOut record.RuledOut
 	switch {
-	case refused == nil, refused.Code == "Unsupported": // which says nothing about capacity
+	case refused == nil:
+	case refused.Kind == cloud.TypeRefused:
+		rulesOut = record.TypeRuledOut
+	case refused.Code == "Unsupported": // which says nothing about capacity
 	case refused.Kind == cloud.OverQuota:
 		quota, _ = rec.Plan.Quota(launch.Pool, launch.Slot.Type)
 	default:
@@ -64,6 +86,7 @@ func (l *Launcher) relaunch(key string, refusal error) error {
 			rec.Refusals = append(rec.Refusals, record.Refusal{
 				Slot: launch.Slot, Pool: launch.Pool, At: time.Now(),
 				Code: refused.Code, Message: refused.Message, Quota: quota.Code,
+				RulesOut: rulesOut, Advice: refused.Advice,
 			})
 		}
 		step := rec.Step(key)

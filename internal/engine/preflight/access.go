@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/netip"
 	"slices"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/remote"
@@ -35,12 +36,7 @@ func (p *preflight) startIngress() (finish func() error) {
 func (p *preflight) startKey() (finish func() error) {
 	own := p.env.SSH
 	if own.KeyName == "" {
-		return func() (err error) {
-			if own.PrivateKey != "" {
-				p.plan.PublicKey, err = remote.PublicHalf(own.PrivateKey)
-			}
-			return err
-		}
+		return p.readOwnKey
 	}
 	keys := wait.Start(p.ctx, func(ctx context.Context) ([]cloud.Resource, error) {
 		return p.cloud.Find(ctx, cloud.Query{Kind: cloud.KeyPair, Name: own.KeyName})
@@ -55,5 +51,38 @@ func (p *preflight) startKey() (finish func() error) {
 			return nil // the launch will tell
 		}
 		return err
+	}
+}
+
+func (p *preflight) readOwnKey() (err error) {
+	path := p.env.SSH.PrivateKey
+	if path == "" {
+		return nil
+	}
+	p.plan.PublicKey, err = remote.PublicHalf(path)
+	if err != nil {
+		return err
+	}
+	if kind, _, _ := strings.Cut(p.plan.PublicKey, " "); kind != "ssh-rsa" && kind != "ssh-ed25519" {
+		return fmt.Errorf("%q is a key of the type %s, and EC2 takes only RSA and ED25519; "+
+			"name such a key, or none, and zonedeck makes one", path, kind)
+	}
+	return nil
+}
+
+// startPublicAccess only warns, since an exclusion can be added once the VPC exists.
+func (p *preflight) startPublicAccess() (finish func() error) {
+	mode := wait.Optional(p.ctx, p.cloud.PublicAccess)
+	return func() error {
+		const warning = "VPC Block Public Access is on in %s (%s), so %s. Once the VPC exists, exclude it: " +
+			"aws ec2 create-vpc-block-public-access-exclusion --region %[1]s " +
+			"--internet-gateway-exclusion-mode allow-bidirectional --vpc-id ID"
+		switch mode := mode.OrZero(); mode {
+		case cloud.IngressBlocked:
+			p.warn(warning, p.env.Region, mode, "SSH cannot reach the machines, and only private ones can reach out")
+		case cloud.AllBlocked:
+			p.warn(warning, p.env.Region, mode, "SSH cannot reach the machines, nor they the internet")
+		}
+		return nil
 	}
 }

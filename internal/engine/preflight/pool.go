@@ -78,6 +78,11 @@ func (p *preflight) freeze(pool *pool) (record.Pool, error) {
 	}
 	image.User = cmp.Or(p.env.SSH.User, image.User)
 	p.warnOfDriver(pool, types[0])
+	for _, name := range types {
+		if err := pool.checkDriver(name); err != nil {
+			p.warn("pool %s: %v; choose another type, or install that driver on another os", pool.Name, err)
+		}
+	}
 	if pool.RootVolumeGiB > 0 && pool.RootVolumeGiB < image.RootGiB {
 		p.warn("pool %s: the root volume is raised from %d GiB to the image's %d",
 			pool.Name, pool.RootVolumeGiB, image.RootGiB)
@@ -106,6 +111,8 @@ func (p *preflight) warnOfDriver(pool *pool, instanceType string) {
 	t, _ := p.catalogue.Type(instanceType)
 	switch nvidia := t.Accelerator.Maker == "NVIDIA"; {
 	case pool.Image != "" || t.Accelerator.Maker == "":
+	case nvidia && pool.OS != spec.GPU && checkDriver(spec.GPU, t.Name) != nil:
+		p.warn("%s has a GPU but %s has no NVIDIA driver", t.Name, cmp.Or(pool.OS, spec.DefaultOS))
 	case nvidia && pool.OS != spec.GPU:
 		p.warn("%s has a GPU but %s has no NVIDIA driver; os: gpu (--os gpu) comes with one",
 			t.Name, cmp.Or(pool.OS, spec.DefaultOS))

@@ -149,13 +149,15 @@ func (p *preflight) warn(format string, args ...any) {
 
 func (p *preflight) run() error {
 	finishIngress, finishKey, finishQuotas := p.startIngress(), p.startKey(), p.startQuotas()
+	finishPublicAccess := p.startPublicAccess()
 	for _, pool := range p.env.Pools {
 		if pool.Count > 0 && len(pool.InstanceTypes) > 0 && pool.LaunchTemplate == nil {
 			p.prefetch(pool)
 		}
 	}
 	for _, check := range []func() error{
-		p.resolvePools, p.choose, p.checkClock, p.layOut, p.freezePools, finishKey, finishIngress, finishQuotas,
+		p.resolvePools, p.choose, p.checkClock, p.layOut, p.freezePools,
+		finishKey, finishIngress, finishPublicAccess, finishQuotas,
 	} {
 		if err := check(); err != nil {
 			return err

@@ -24,6 +24,14 @@ type pool struct {
 
 func (p *pool) spot() bool { return p.CapacityType == spec.Spot }
 
+// checkDriver knows nothing of an image that was given by ID.
+func (p *pool) checkDriver(instanceType string) error {
+	if p.Image != "" {
+		return nil
+	}
+	return checkDriver(p.OS, instanceType)
+}
+
 func (p *preflight) demands() []placement.Demand {
 	demands := make([]placement.Demand, len(p.pools))
 	for i, pool := range p.pools {
@@ -122,6 +130,7 @@ func (p *preflight) checkNamedTypes(pool *pool) error {
 	var dropped []error
 	for _, name := range pool.InstanceTypes {
 		t, found := p.catalogue.Type(name)
+		unbootable := checkBoot(pool.OS, name)
 		switch {
 		case !found:
 			if exists, err := p.cloud.TypeExists(p.ctx, name); (err == nil && !exists) || len(pool.InstanceTypes) == 1 {
@@ -140,13 +149,15 @@ func (p *preflight) checkNamedTypes(pool *pool) error {
 				name, t.Architecture, pool.Architecture)
 		case pool.spot() && !t.Spot:
 			dropped = append(dropped, fmt.Errorf("%s is not sold as spot", name))
+		case unbootable != nil:
+			dropped = append(dropped, unbootable)
 		default:
 			usable = append(usable, t)
 		}
 	}
 	if len(usable) == 0 {
-		return fmt.Errorf("%w, and the pool has no other type that can be used; choose another type, market or region",
-			dropped[0])
+		return fmt.Errorf("%w, and the pool has no other type that can be used; "+
+			"choose another type, os, market or region", dropped[0])
 	}
 	for _, why := range dropped {
 		p.warn("pool %s: %v, so it is left out", pool.Name, why)
@@ -183,7 +194,8 @@ func (p *preflight) matchRequirements(pool *pool) error {
 	}
 	matches := slices.DeleteFunc(slices.Clone(p.catalogue.Types), func(t placement.InstanceType) bool {
 		sold := pool.spot() && t.Spot || !pool.spot() && (t.OnDemand || pool.CapacityReservation != "")
-		return t.Architecture != pool.Architecture || !sold || !meets(t)
+		useless := cmp.Or(checkBoot(pool.OS, t.Name), pool.checkDriver(t.Name)) != nil
+		return t.Architecture != pool.Architecture || !sold || useless || !meets(t)
 	})
 	if len(matches) == 0 {
 		return fmt.Errorf("no %s type in %s meets the requirements; loosen them (burstable and bare metal types "+

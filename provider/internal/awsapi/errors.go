@@ -33,7 +33,6 @@ func classify(action string, err error) *cloud.Error {
 	switch {
 	case errors.Is(err, errSilent):
 		failure.Kind, failure.Message = cloud.Silent, err.Error()
-		failure.Advice = "Check the network, any proxy and the region's name, then try again."
 	case isNetwork && (dial.Op == "dial" || dial.Op == "proxyconnect"), untrusted:
 		failure.Kind, failure.Message = cloud.Unreachable, "cannot reach AWS: "+rootCause(err)
 	case invalid:

@@ -36,7 +36,7 @@ func (s *session) blameRegion(ctx context.Context, failure *cloud.Error, code st
 	enable := "aws account enable-region --region-name " + s.region
 	switch {
 	case err != nil:
-		failure.Advice = fmt.Sprintf("%s answers like this, too, to an account that has not enabled it: %s",
+		failure.Advice = fmt.Sprintf("Either the credentials are no good, or the account has not enabled %s: %s",
 			s.region, enable)
 	case slices.ContainsFunc(out.Regions, disabled):
 		failure.Kind = cloud.Other

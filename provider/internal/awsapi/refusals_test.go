@@ -85,7 +85,7 @@ func TestARegionThatIsNotEnabledIsToldFromBadKeys(t *testing.T) {
 	}
 
 	badKeys := refusal(401, "AuthFailure", "AWS was not able to validate the provided access credentials")
-	advises(t, errorOf(through(badKeys, disabled).Zones(ctx)), cloud.NoCredentials, "has not enabled it")
+	advises(t, errorOf(through(badKeys, disabled).Zones(ctx)), cloud.NoCredentials, "has not enabled "+disabled)
 	equal(t, cloud.AdviceOf(errorOf(through(badKeys, testRegion).Zones(ctx))), "")
 }
 

@@ -1,0 +1,53 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// samplePublicKey stands in for the key that a create would make.
+const samplePublicKey = "ssh-ed25519 AAAAC3NzaC1lZDI1NTE5AAAAIAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAAA"
+
+// Rehearse makes dry runs of a plan's writes, and returns a warning for each that AWS would refuse.
+// It costs a round trip, which a create saves by making the writes instead.
+func (e *Engine) Rehearse(ctx context.Context, plan *Plan) (warnings []string) {
+	ctx, cancel := context.WithTimeout(ctx, wait.OptionalLimit)
+	defer cancel()
+	for _, write := range plan.Cloud().Rehearse(ctx, rehearsalOf(plan)) {
+		// Other refusals may only be for the subnet that does not exist yet.
+		refusal, ok := errors.AsType[*cloud.Error](write.Err)
+		if !ok || refusal.Kind != cloud.Denied && refusal.Kind != cloud.TypeRefused {
+			continue
+		}
+		warning := "create will probably fail, since a dry run was refused: " + refusal.Error() + ". " + refusal.Advice
+		warnings = append(warnings, strings.TrimRight(warning, ". "))
+	}
+	return slices.Compact(warnings)
+}
+
+func rehearsalOf(plan *Plan) cloud.Rehearsal {
+	rec := plan.NewRecord("rehearsal")
+	call := journal.Call{Record: rec, Step: record.Step{Key: "rehearsal", Kind: cloud.VPC}}
+	rehearsal := cloud.Rehearsal{CIDR: plan.Spec.Network.CIDR, Tags: call.Tags(), NAT: plan.NATGateways(1) > 0}
+	if plan.Spec.SSH.KeyName == "" {
+		rehearsal.PublicKey = samplePublicKey
+	}
+	call.Step.Kind = cloud.Instance
+	for _, pool := range plan.Pools {
+		call.Step.Launch = record.Launch{
+			Pool: pool.Name, Count: pool.Count, Slot: plan.FirstSlot(pool.Name), Expires: rec.Expires,
+		}
+		if launch, err := pools.Request(call); err == nil { // the pre-flight has passed all that can fail here
+			rehearsal.Launches = append(rehearsal.Launches, launch)
+		}
+	}
+	return rehearsal
+}
