@@ -1,6 +1,9 @@
 package placement
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // RefusalMemory is how long a lack of capacity is held against a zone.
 const RefusalMemory = 15 * time.Minute
@@ -9,7 +12,12 @@ const RefusalMemory = 15 * time.Minute
 type Slot struct {
 	Zone string `json:"zone"`
 	Type string `json:"type"`
+	// Fallback marks the on-demand try of a pool that prefers spot.
+	Fallback bool `json:"fallback,omitempty"`
 }
+
+// Cell is the slot without its market.
+func (s Slot) Cell() Slot { return Slot{Zone: s.Zone, Type: s.Type} }
 
 // Refusal records that EC2 had no capacity in a slot. Spot and on-demand capacity are separate.
 type Refusal struct {
@@ -25,4 +33,23 @@ type Reservation struct {
 	Free  int    `json:"free"`
 	Open  bool   `json:"open"`  // matching launches use it without naming it
 	Block bool   `json:"block"` // a Capacity Block, which has its own market type
+	// Ends is when it expires, if it does.
+	Ends time.Time `json:"ends,omitzero"`
+}
+
+// Block is a Capacity Block that is on offer.
+type Block struct {
+	ID, Region, Zone string
+	Start, End       time.Time
+	// Price is the whole of it, which is paid up front.
+	Price    float64
+	Currency string
+}
+
+// BlockWindDown is how long before a Capacity Block's end EC2 begins to terminate its machines.
+const BlockWindDown = 30 * time.Minute
+
+// SoldInBlocks reports whether a type is of the families that Capacity Blocks are for.
+func SoldInBlocks(instanceType string) bool {
+	return strings.HasPrefix(instanceType, "trn") || strings.HasPrefix(instanceType, "p") && generation(instanceType) >= 4
 }

@@ -29,6 +29,7 @@ type InstanceType struct {
 	NetworkInterfaces   int               `json:"networkInterfaces,omitempty"`
 	EBSMbps             int               `json:"ebsMbps,omitempty"`
 	EFA                 bool              `json:"efa,omitempty"`
+	Cards               Cards             `json:"cards,omitzero"`
 	EncryptionInTransit bool              `json:"encryptionInTransit,omitempty"`
 	Hibernation         bool              `json:"hibernation,omitempty"`
 	BareMetal           bool              `json:"bareMetal,omitempty"`
@@ -37,6 +38,15 @@ type InstanceType struct {
 	Spot                bool              `json:"spot,omitempty"`
 	OnDemand            bool              `json:"onDemand,omitempty"`
 }
+
+// Cards counts a type's network cards, and the EFAs that they take. It is zero for a type without EFA.
+type Cards struct {
+	Count int `json:"count"`
+	EFAs  int `json:"efas"`
+}
+
+// Several reports whether EFA on every card takes more than one interface, which rules out a public address at launch.
+func (c Cards) Several() bool { return c.Count > 1 }
 
 // MemoryGiB is the memory in GiB, to two decimals.
 func (t InstanceType) MemoryGiB() float64 { return math.Round(float64(t.MemoryMiB)/10.24) / 100 }
@@ -195,4 +205,24 @@ func trueFirst(a, b bool) int {
 		return -1
 	}
 	return 1
+}
+
+// NearestWithEFA returns the type with EFA that is most like t: of its family or else with its
+// accelerator or else of its class, and then the closest in size.
+func NearestWithEFA(t InstanceType, types []InstanceType) (InstanceType, bool) {
+	able := where(types, func(other InstanceType) bool { return other.EFA && other.Architecture == t.Architecture })
+	if len(able) == 0 {
+		return InstanceType{}, false
+	}
+	gap := func(other InstanceType) int { return max(other.VCPUs-t.VCPUs, t.VCPUs-other.VCPUs) }
+	return slices.MinFunc(able, func(a, b InstanceType) int {
+		return cmp.Or(
+			trueFirst(family(a.Name) == family(t.Name), family(b.Name) == family(t.Name)),
+			trueFirst(a.Accelerator.Model == t.Accelerator.Model, b.Accelerator.Model == t.Accelerator.Model),
+			trueFirst(a.Accelerator.Kind == t.Accelerator.Kind, b.Accelerator.Kind == t.Accelerator.Kind),
+			trueFirst(a.Name[0] == t.Name[0], b.Name[0] == t.Name[0]),
+			cmp.Compare(gap(a), gap(b)),
+			cmp.Compare(a.Name, b.Name),
+		)
+	}), true
 }

@@ -26,36 +26,32 @@ type PoolChoice struct {
 	Offers []Offer `json:"offers"`
 	// Reserved are the slots where a reservation has room for the whole pool.
 	Reserved []Slot `json:"reserved,omitempty"`
+	// ByPrice is set if the cheapest slot comes first, whatever its type.
+	ByPrice bool `json:"byPrice,omitempty"`
+	// Count weighs the pool's prices against another's. It is set only beside prices.
+	Count int `json:"count,omitempty"`
 }
 
 // Offer is a type and the allowed zones that offer it, best first.
 type Offer struct {
 	Type  string   `json:"type"`
 	Zones []string `json:"zones"`
+	// Fallback marks an on-demand offer of a pool that prefers spot.
+	Fallback bool `json:"fallback,omitempty"`
+	// Prices are by zone, and only where they decide: for spot, and for a pool that goes by price.
+	Prices map[string]float64 `json:"prices,omitempty"`
+	// Doubtful are the zones that come after dearer ones, since they were recently refused.
+	Doubtful []string `json:"doubtful,omitempty"`
 }
 
-// reservedRank puts capacity that is already paid for ahead of any sum of ordinary ranks.
-const reservedRank = -1 << 20
+// In returns the offer's slot in a zone.
+func (o Offer) In(zone string) Slot { return Slot{Zone: zone, Type: o.Type, Fallback: o.Fallback} }
 
 // Next returns the pool's best slot among those that are open: a reserved one,
-// or else the earliest type in any zone.
+// or else the earliest type in its best zone or, by price, the cheapest.
 func (p PoolChoice) Next(open func(Slot) bool) (Slot, bool) {
-	slot, _, ok := p.rank(open)
+	slot, _, ok := p.best(open)
 	return slot, ok
-}
-
-func (p PoolChoice) rank(open func(Slot) bool) (Slot, int, bool) {
-	if i := slices.IndexFunc(p.Reserved, open); i >= 0 {
-		return p.Reserved[i], reservedRank, true
-	}
-	for rank, offer := range p.Offers {
-		for _, zone := range offer.Zones {
-			if slot := (Slot{zone, offer.Type}); open(slot) {
-				return slot, rank, true
-			}
-		}
-	}
-	return Slot{}, 0, false
 }
 
 // Within returns the pool's types that can launch in any of the zones, in the
@@ -78,7 +74,7 @@ func (p PoolChoice) Within(zones []string) (types, usable []string) {
 	}
 	for _, offer := range p.Offers {
 		for _, zone := range offer.Zones {
-			add(Slot{zone, offer.Type})
+			add(offer.In(zone))
 		}
 	}
 	slices.Sort(usable)
@@ -95,29 +91,33 @@ func (c Choice) Pool(name string) PoolChoice {
 	return PoolChoice{Name: name}
 }
 
-// NextZone returns the zone where the pools, together, get the earliest types that
+// NextZone returns the zone where the pools, together, do best with the slots that
 // are still open to them. A tie keeps the current zone, since a move wastes work.
 func (c Choice) NextZone(current string, open func(pool string, slot Slot) bool) (string, bool) {
-	best, bestRank := "", 0
+	best, bestScore := "", Score{}
 	for _, zone := range c.Allowed {
-		rank, ok := c.rankIn([]string{zone}, open)
-		if ok && (best == "" || rank < bestRank || rank == bestRank && zone == current) {
-			best, bestRank = zone, rank
+		score, ok := c.scoreIn([]string{zone}, open)
+		if order := score.Compare(bestScore); ok && (best == "" || order < 0 || order == 0 && zone == current) {
+			best, bestScore = zone, score
 		}
 	}
 	return best, best != ""
 }
 
-// rankIn sums each pool's best rank in the zones; ok is false if some pool has no open slot there.
-func (c Choice) rankIn(zones []string, open func(pool string, slot Slot) bool) (sum int, ok bool) {
-	for _, p := range c.Pools {
-		_, rank, ok := p.rank(func(s Slot) bool { return slices.Contains(zones, s.Zone) && open(p.Name, s) })
-		if !ok {
-			return 0, false
-		}
-		sum += rank
+// Best scores the best that the open slots allow; ok is false if they leave some pool with none.
+func (c Choice) Best(open func(pool string, slot Slot) bool) (score Score, ok bool) {
+	if c.Strategy != spec.Single {
+		return c.scoreIn(c.Zones, open)
 	}
-	return sum, true
+	zone, ok := c.NextZone("", open)
+	score, _ = c.scoreIn([]string{zone}, open)
+	return score, ok
 }
 
-func anySlot(string, Slot) bool { return true }
+// Reaches lists the sets of zones that the environment could end up in.
+func (c Choice) Reaches() (sets [][]string) {
+	if c.Strategy != spec.Single {
+		return [][]string{c.Zones}
+	}
+	return slices.Collect(slices.Chunk(c.Allowed, 1))
+}

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -16,6 +17,12 @@ type Demand struct {
 	Types []string // in order of preference
 	Pins  []string // zone names or IDs
 	Spot  bool
+	// SpotFirst, beside Spot, adds on-demand behind it.
+	SpotFirst bool
+	ByPrice   bool
+	Rates     Rates
+	// MaxPrice, if above 0, bars the slots that cost more, or have no price.
+	MaxPrice float64
 	// Target is the reservation that the pool names. It fixes the zone.
 	Target *Reservation
 }
@@ -40,16 +47,27 @@ func Choose(m *Matrix, request Request) (Choice, error) {
 		if len(c.zonesFor(d)) == 0 {
 			return Choice{}, c.explainNowhere(d)
 		}
+		if len(c.offers(d, c.usable)) == 0 {
+			return Choice{}, c.explainTooDear(d)
+		}
 	}
+	choose := c.single
 	switch c.Placement.Strategy {
 	case spec.Cover:
-		return c.cover()
+		choose = c.cover
 	case spec.All:
-		return c.all()
+		choose = c.all
 	default:
-		return c.single()
 	}
+	choice, err := choose()
+	if _, fits := choice.Best(AnySlot); err == nil && !fits {
+		return Choice{}, errOverCap
+	}
+	return choice, err
 }
+
+var errOverCap = errors.New("in the zones that would do, some pool costs more than its maxPricePerHour; " +
+	"raise that (--max-price), or allow other zones")
 
 // chooser holds a request whose pins are the names of usable zones.
 type chooser struct {
@@ -156,6 +174,13 @@ func (c *chooser) single() (Choice, error) {
 		return Choice{}, c.explainNoCommonZone()
 	}
 	choice := c.choiceAmong(allowed)
+	choice.Allowed = where(allowed, func(zone string) bool {
+		_, fits := choice.scoreIn([]string{zone}, AnySlot)
+		return fits
+	})
+	if len(choice.Allowed) == 0 {
+		return Choice{}, errOverCap
+	}
 	slices.SortStableFunc(choice.Allowed, c.betterZones(choice))
 	choice.Zones = []string{choice.Allowed[0]}
 	choice.Reason = c.explainSingle(choice)
@@ -167,11 +192,12 @@ func (c *chooser) betterZones(choice Choice) func(a, b string) int {
 	return func(a, b string) int { return c.compare(choice, []string{a}, []string{b}) }
 }
 
-// compare prefers the set with reservations, then the one with earlier types, then the one not recently refused.
+// compare prefers the set that fits, then the one with the better score, then the one not recently refused.
 func (c *chooser) compare(choice Choice, a, b []string) int {
-	rankA, _ := choice.rankIn(a, anySlot)
-	rankB, _ := choice.rankIn(b, anySlot)
-	return cmp.Or(cmp.Compare(rankA, rankB), cmp.Compare(c.refusedPools(choice, a), c.refusedPools(choice, b)))
+	scoreA, fitsA := choice.scoreIn(a, AnySlot)
+	scoreB, fitsB := choice.scoreIn(b, AnySlot)
+	return cmp.Or(trueFirst(fitsA, fitsB), scoreA.Compare(scoreB),
+		cmp.Compare(c.refusedPools(choice, a), c.refusedPools(choice, b)))
 }
 
 // refusedPools counts the pools whose first try among the zones was recently refused.
@@ -187,7 +213,8 @@ func (c *chooser) refusedPools(choice Choice, zones []string) int {
 }
 
 func (c *chooser) refused(d Demand, slot Slot) bool {
-	return slices.ContainsFunc(c.Refusals, func(r Refusal) bool { return r.Slot == slot && r.Spot == d.Spot })
+	spot := d.Spot && !slot.Fallback
+	return slices.ContainsFunc(c.Refusals, func(r Refusal) bool { return r.Slot == slot.Cell() && r.Spot == spot })
 }
 
 func (c *chooser) all() (Choice, error) {
@@ -228,19 +255,13 @@ func (c *chooser) choiceAmong(zones []string) Choice {
 	})
 	taken := map[Slot]int{} // reserved room that an earlier pool counts on
 	for _, d := range demands {
-		pool := PoolChoice{Name: d.Pool}
-		for _, name := range d.Types {
-			offered := where(zones,
-				func(zone string) bool { return allows(d.Pins, zone) && c.matrix.Offered(name, zone) })
-			if len(offered) == 0 {
-				continue
+		pool := PoolChoice{Name: d.Pool, Offers: c.offers(d, zones), ByPrice: d.ByPrice}
+		for _, offer := range pool.Offers {
+			if offer.Prices != nil {
+				pool.Count = d.Count
 			}
-			slices.SortStableFunc(offered, func(a, b string) int {
-				return trueFirst(!c.refused(d, Slot{a, name}), !c.refused(d, Slot{b, name}))
-			})
-			pool.Offers = append(pool.Offers, Offer{name, offered})
-			for _, zone := range offered {
-				if slot := (Slot{zone, name}); d.Target != nil || !d.Spot && c.openRoom(slot)-taken[slot] >= d.Count {
+			for _, zone := range offer.Zones {
+				if slot := offer.In(zone); d.Target != nil || !d.Spot && c.openRoom(slot)-taken[slot] >= d.Count {
 					pool.Reserved = append(pool.Reserved, slot)
 					taken[slot] += d.Count
 				}

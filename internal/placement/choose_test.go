@@ -15,13 +15,13 @@ import (
 func TestSingleOrdersTheZones(t *testing.T) {
 	reserved := func(free int, open bool) func(*Request) {
 		return func(r *Request) {
-			r.Demands[0].Count, r.Reservations = 2, []Reservation{{Slot: Slot{c, "g5g"}, Free: free, Open: open}}
+			r.Demands[0].Count, r.Reservations = 2, []Reservation{{Slot: Slot{Zone: c, Type: "g5g"}, Free: free, Open: open}}
 		}
 	}
 	refusedIn := func(spot bool, zones ...string) func(*Request) {
 		return func(r *Request) {
 			for _, zone := range zones {
-				r.Refusals = append(r.Refusals, Refusal{Slot: Slot{zone, "g5g"}, Spot: spot})
+				r.Refusals = append(r.Refusals, Refusal{Slot: Slot{Zone: zone, Type: "g5g"}, Spot: spot})
 			}
 		}
 	}
@@ -56,7 +56,7 @@ func TestSingleOrdersTheZones(t *testing.T) {
 		"a reservation without room":  {gpu().with(reserved(1, true)), []string{a, b, c}, "first of 3"},
 		"a targeted one is not drawn": {gpu().with(reserved(2, false)), []string{a, b, c}, "first of 3"},
 		"a target fixes the zone": {
-			gpu().with(func(r *Request) { r.Demands[0].Target = &Reservation{Slot: Slot{c, "g5g"}} }),
+			gpu().with(func(r *Request) { r.Demands[0].Target = &Reservation{Slot: Slot{Zone: c, Type: "g5g"}} }),
 			[]string{c},
 			"Pinned",
 		},
@@ -152,7 +152,10 @@ func TestFailoverTriesAnEarlierTypeEverywhereFirst(t *testing.T) {
 		tried = append(tried, slot)
 	}
 	// The second type starts where the first left off, which saves a move.
-	want := []Slot{{a, "g5g"}, {b, "g5g"}, {c, "g5g"}, {c, "g5g2"}, {a, "g5g2"}, {b, "g5g2"}}
+	want := []Slot{
+		{Zone: a, Type: "g5g"}, {Zone: b, Type: "g5g"}, {Zone: c, Type: "g5g"},
+		{Zone: c, Type: "g5g2"}, {Zone: a, Type: "g5g2"}, {Zone: b, Type: "g5g2"},
+	}
 	if !slices.Equal(tried, want) {
 		t.Errorf("tried %v, want %v", tried, want)
 	}

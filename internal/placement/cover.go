@@ -64,7 +64,7 @@ func (c *chooser) covers(everywhere Choice, pins []string, count int) [][]string
 	var grow func(set, rest []string)
 	grow = func(set, rest []string) {
 		if len(set) == count {
-			if _, ok := everywhere.rankIn(set, anySlot); ok {
+			if _, ok := everywhere.scoreIn(set, AnySlot); ok {
 				sets = append(sets, slices.Sorted(slices.Values(set)))
 			}
 			return

@@ -75,16 +75,21 @@ func (c *chooser) explainSingle(choice Choice) string {
 		return "Pinned: " + zone + ". It never moves."
 	}
 	why := fmt.Sprintf("first of %d", len(choice.Allowed))
-	rank, _ := choice.rankIn([]string{zone}, anySlot)
-	rankByName, _ := choice.rankIn([]string{byName}, anySlot)
+	score, _ := choice.scoreIn([]string{zone}, AnySlot)
+	scoreByName, _ := choice.scoreIn([]string{byName}, AnySlot)
+	scoreOfLast, _ := choice.scoreIn(choice.Allowed[len(choice.Allowed)-1:], AnySlot)
 	switch {
-	case rank < 0:
+	case score.Rank < 0:
 		why = "where you hold a reservation"
 	case len(choice.Allowed) == 1:
 		why = "the only zone that qualifies"
-	case rank < rankByName:
+	case score.Rank < scoreByName.Rank:
 		why = "which offers the preferred type"
-	case zone != byName:
+	case score.PerHour < scoreOfLast.PerHour && scoreOfLast.Doubts == 0:
+		why = fmt.Sprintf("the cheapest of %d", len(choice.Allowed))
+	case score.Doubts < scoreOfLast.Doubts:
+		why = "the cheapest that was not recently full"
+	case zone != byName && c.refusedPools(choice, []string{byName}) > 0:
 		why = "as " + byName + " recently had no capacity"
 	}
 	if choice.Pinned {

@@ -108,6 +108,9 @@ func parseTerm(word string) (predicate, error) {
 	if strings.ContainsAny(word, ",;&|") || slices.Contains([]string{"and", "or", "not"}, word) {
 		return nil, errors.New("put only spaces between terms; each takes one value, and all must hold")
 	}
+	if word == "efa" {
+		return func(t *InstanceType) bool { return t.EFA }, nil
+	}
 	at := operator.FindStringIndex(word)
 	if at == nil {
 		if err := CheckPattern(word); err != nil {
@@ -121,6 +124,9 @@ func parseTerm(word string) (predicate, error) {
 	field, op, value := word[:at[0]], word[at[0]:at[1]], word[at[1]:]
 	if alias, ok := fieldAliases[field]; ok {
 		field = alias
+	}
+	if field == "efa" {
+		return nil, errors.New("efa takes no value; write the word alone")
 	}
 	if !slices.Contains(filterFields, field) {
 		if near, ok := text.Suggest(field, filterFields); ok {

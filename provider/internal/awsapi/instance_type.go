@@ -32,6 +32,10 @@ func instanceType(info types.InstanceTypeInfo) placement.InstanceType {
 		Spot:                slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeSpot),
 		OnDemand:            slices.Contains(info.SupportedUsageClasses, types.UsageClassTypeOnDemand),
 	}
+	if t.EFA {
+		t.Cards.Count = max(number(network.MaximumNetworkCards), 1)
+		t.Cards.EFAs = max(number(value(network.EfaInfo).MaximumEfaInterfaces), 1)
+	}
 	for _, arch := range processor.SupportedArchitectures {
 		if arch != types.ArchitectureTypeI386 { // old types list it beside x86_64
 			t.Architecture = spec.Architecture(word(arch))

@@ -52,7 +52,11 @@ type InstanceType struct {
 		MaximumNetworkInterfaces     int    `xml:"maximumNetworkInterfaces"`
 		EFASupported                 bool   `xml:"efaSupported" json:",omitempty"`
 		EncryptionInTransitSupported bool   `xml:"encryptionInTransitSupported" json:",omitempty"`
-		NetworkCards                 []struct {
+		MaximumNetworkCards          int    `xml:"maximumNetworkCards"`
+		EFAInfo                      *struct {
+			MaximumEFAInterfaces int `xml:"maximumEfaInterfaces"`
+		} `xml:"efaInfo" json:",omitempty"`
+		NetworkCards []struct {
 			BaselineBandwidthInGbps float64 `xml:"baselineBandwidthInGbps"`
 		} `xml:"networkCards>item"`
 	} `xml:"networkInfo"`
