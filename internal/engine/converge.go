@@ -49,8 +49,8 @@ func runMachines(ctx context.Context, r *journal.Run, waitForCapacity time.Durat
 			if err := attempt(ctx, r, launcher); !errors.Is(err, pools.ErrRelaunch) {
 				return err
 			}
-		case pools.QuotaAlone(rec) != nil:
-			return pools.QuotaAlone(rec)
+		case pools.Hopeless(rec) != nil:
+			return pools.Hopeless(rec)
 		case time.Now().Before(until):
 			if err := nextRound(ctx, r, min(rounds.Next(), time.Until(until))); err != nil {
 				return err
@@ -68,7 +68,7 @@ func attempt(ctx context.Context, r *journal.Run, launcher *pools.Launcher) erro
 		return err
 	}
 	if err := r.Build(ctx, desired.Stage(record.NetworkStage)); err != nil {
-		return err
+		return launcher.MeetNetworkFailure(err)
 	}
 	if err := deadline.Restart(ctx, r); err != nil {
 		return err

@@ -44,6 +44,26 @@ func TestLastingRefusals(t *testing.T) {
 		r.empty()
 	})
 
+	const private = "pools: [{instanceTypes: [g5g.xlarge], private: true}]"
+	scenario(t, "a zone with no NAT gateways is left", ec2sim.Conditions{NoNATZones: []string{a}}, func(r rig) {
+		r.up(private)
+		equal(r, "machines", r.has(cloud.Instance), "2b g5g.xlarge")
+		equal(r, "subnets", r.has(cloud.Subnet), "2b, 2b")
+		equal(r, "addresses", strings.Count(r.has(cloud.Address), ","), 0)
+		r.down()
+		for _, placement := range []string{"placement: {zones: [" + a + "]}\n", "placement: {strategy: all}\n"} {
+			_, err := r.create(placement+private, patient)
+			r.fails(err, outcome.Failed, "NotAvailableInZone", "placement.excludeZones")
+			r.empty()
+		}
+	})
+	mixed := ec2sim.Conditions{NoNATZones: []string{a, c}, Full: full("g5g.xlarge", b)}
+	scenario(t, "capacity is to blame while one zone could do", mixed, func(r rig) {
+		_, err := r.create(private, engine.CreateOptions{})
+		r.fails(err, outcome.NoCapacity, "NAT gateway in "+a, "matrix g5g.xlarge")
+		r.empty()
+	})
+
 	badKey := ec2sim.Conditions{DiesPending: full("g5g.xlarge", a), DiesOf: "Client.InternalError"}
 	scenario(t, "a machine that dies of its KMS key", badKey, func(r rig) {
 		_, err := r.create(gpu, patient)

@@ -13,8 +13,8 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// QuotaAlone is the error for a pool that ran out of slots on refusals that no wait for capacity can mend, or nil.
-func QuotaAlone(rec *record.Record) error {
+// Hopeless is the error for a pool that ran out of slots on refusals that no wait for capacity can mend, or nil.
+func Hopeless(rec *record.Record) error {
 	if len(rec.Refusals) == 0 {
 		return nil
 	}
