@@ -113,13 +113,18 @@ func (w *world) checkPins(ours resources) {
 	}
 }
 
-// checkDeadlines holds that no machine of a ready environment ends itself sooner than the user has been told.
+// checkDeadlines holds that no machine ends itself sooner than the user has been told.
+// Only one that an unfinished create or repair launched may still be behind.
 func (w *world) checkDeadlines(ours resources, shown engine.Snapshot) {
 	w.t.Helper()
-	if shown.Phase != record.Ready {
-		return
-	}
 	for _, machine := range ours.live(cloud.Instance) {
+		delivered := func(end ending) bool {
+			return (end.verb == creates || end.verb == resumes) && end.succeeded() && !end.on.adopted &&
+				end.left.has(machine.ID)
+		}
+		if shown.Phase != record.Ready && !slices.ContainsFunc(w.history, delivered) {
+			continue
+		}
 		for _, told := range []time.Time{shown.Expires, w.deadline} {
 			if deadlineOf(machine).Before(told) {
 				w.t.Fatalf("%s would end itself at %s, before the deadline %s", machine.ID, deadlineOf(machine), told)

@@ -60,6 +60,8 @@ func (w *world) nextEvent() {
 	extending := func() { w.together(w.here(extend)) }
 	managing := func() { w.together(w.here(pick(w, extend, refresh, stop, start))) }
 	collecting := func() { w.together(w.here(collect)) }
+	refreshing := func() { w.act(fate{}, refresh) }
+	waiting := func() { time.Sleep(time.Duration(w.env.TTL)) }
 
 	events := [][]func(){
 		{resuming}, {deleting}, {managing}, {collecting},
@@ -67,13 +69,17 @@ func (w *world) nextEvent() {
 		{w.reclaim, resuming},
 		{w.reclaim, w.chooseCapacity, resuming},
 		{w.reclaim, w.repairWhileExtending},
+		{w.reclaim, w.chooseCapacity, w.repairWhileExtending},
 		{w.meddle, deleting},
-		{w.deleteNAT},
+		{w.reclaim, refreshing},
+		{waiting, collecting}, {waiting, w.twoAtOnce},
 		{w.twoAtOnce},
 		{w.reclaim, w.twoAtOnce},
 	}
 	if shown, _ := w.shown(); shown.Phase != record.Ready && w.chance(60) {
 		events = [][]func(){{resuming}, {resuming}, {deleting}, {extending, resuming}, {w.twoAtOnce}}
+	} else if len(w.natsInUse()) > 0 && w.chance(25) {
+		events = [][]func(){{w.deleteNAT, refreshing}}
 	}
 	for _, happen := range pick(w, events...) {
 		happen()
@@ -153,17 +159,21 @@ func (w *world) standing() bool {
 	return w.wasReady && !w.computer.condemned && len(w.doomed) == 0 && len(w.ours().live(cloud.Subnet)) > 0
 }
 
-// deleteNAT has someone delete a NAT gateway in the console, and the user then look at the status.
-func (w *world) deleteNAT() {
-	ours := w.ours()
-	if nats := ours.live(cloud.NATGateway).where(ours.need); w.standing() && len(nats) > 0 {
-		id := pick(w, nats...).ID
-		w.logf("someone deletes %s", id)
-		w.do("DeleteNatGateway", "NatGatewayId", id)
-		w.computer.lostNATs = append(w.computer.lostNATs, id)
-		time.Sleep(pick(w, time.Second, 5*time.Minute, 2*time.Hour)) // going, gone, and no longer listed
+func (w *world) natsInUse() resources {
+	if !w.standing() {
+		return nil
 	}
-	w.act(fate{}, refresh)
+	ours := w.ours()
+	return ours.live(cloud.NATGateway).where(ours.need)
+}
+
+// deleteNAT has someone delete a NAT gateway in the console.
+func (w *world) deleteNAT() {
+	id := pick(w, w.natsInUse()...).ID
+	w.logf("someone deletes %s", id)
+	w.do("DeleteNatGateway", "NatGatewayId", id)
+	w.computer.lostNATs = append(w.computer.lostNATs, id)
+	time.Sleep(pick(w, time.Second, 5*time.Minute, 2*time.Hour)) // going, gone, and no longer listed
 }
 
 // meddle has someone else put something into the environment.
