@@ -55,6 +55,19 @@ func TestEveryCrashPoint(t *testing.T) {
 	})
 }
 
+// TestAnExtensionReachesALaunchInDoubt is a story that few seeds tell.
+func TestAnExtensionReachesALaunchInDoubt(t *testing.T) {
+	simulate(t, 1, func(w *world) {
+		const lastLaunch = 4 // two in the zone that is abandoned, and two in the next
+		w.kill(fate{mishap: killedBeforeCall, call: lastLaunch, action: "RunInstances"}, w.prepareFailover())
+		if end := w.act(fate{}, extend); end.err != nil {
+			w.t.Fatal(end.err)
+		}
+		w.resumeUntil(record.Ready)
+		w.finish()
+	})
+}
+
 // atEachWrite runs a story once for each way to be killed at each of the calls that change something.
 func atEachWrite(t *testing.T, label string, calls []ec2sim.Call, offset int, story func(*world, fate)) {
 	for i, call := range calls {
@@ -65,7 +78,7 @@ func atEachWrite(t *testing.T, label string, calls []ec2sim.Call, offset int, st
 			t.Run(fmt.Sprintf("%s/%v %d %s", label, m, i+1, call.Action), func(t *testing.T) {
 				t.Parallel()
 				simulate(t, 1, func(w *world) {
-					story(w, fate{m, i + 1 + offset})
+					story(w, fate{mishap: m, call: i + 1 + offset})
 					w.finish()
 				})
 			})

@@ -27,9 +27,10 @@ func (w *world) together(jobs ...job) []ending {
 	endings := w.run(jobs...)
 	w.history = append(w.history, endings...)
 	for _, end := range endings {
-		w.t.Logf("%s to %s %s (here: %t; %v %d): killed %t, exit %d, %s: %v",
+		w.t.Logf("%s to %s %s (here: %t; %v %d%s): killed %t, exit %d, %s: %v",
 			end.began.Format(time.TimeOnly), end.ended.Format(time.TimeOnly), end.verb, end.on == w.computer,
-			end.fate.mishap, end.fate.call, end.killed, outcome.Of(end.err), end.told.Status, end.err)
+			end.fate.mishap, end.fate.call, end.fate.action,
+			end.killed, outcome.Of(end.err), end.told.Status, end.err)
 	}
 	if w.t.Failed() { // the witness has seen something
 		w.t.FailNow()

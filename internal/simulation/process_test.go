@@ -45,6 +45,8 @@ func (m mishap) String() string {
 type fate struct {
 	mishap mishap
 	call   int
+	// action, if set, is the only one whose calls count.
+	action string
 }
 
 // job is a command that the user is about to run, after a delay.
@@ -171,7 +173,8 @@ func (p *process) RoundTrip(request *http.Request) (*http.Response, error) {
 
 	travel()
 	struck := nothing
-	if !p.dead() && int(p.calls.Add(1)) == p.fate.call {
+	counts := p.fate.action == "" || bytes.HasPrefix(body, []byte("Action="+p.fate.action+"&"))
+	if counts && !p.dead() && int(p.calls.Add(1)) == p.fate.call {
 		struck = p.fate.mishap
 	}
 	switch struck {

@@ -53,7 +53,10 @@ func (w *world) here(c command) job {
 	return job{command: c, on: w.computer, fate: w.chooseFate(usualCalls)}
 }
 
-// nextEvent has one thing happen, or a mishap and the user's answer to it.
+// event is one thing that happens, or a mishap and the user's answer to it.
+type event []func()
+
+// nextEvent chooses among those that can matter to the environment as it is.
 func (w *world) nextEvent() {
 	resuming := func() { w.together(w.here(w.resuming())) }
 	deleting := func() { w.together(w.here(remove)) }
@@ -61,29 +64,49 @@ func (w *world) nextEvent() {
 	managing := func() { w.together(w.here(pick(w, extend, refresh, stop, start))) }
 	collecting := func() { w.together(w.here(collect)) }
 	refreshing := func() { w.act(fate{}, refresh) }
-	waiting := func() { time.Sleep(time.Duration(w.env.TTL)) }
+	expiring := func() { time.Sleep(time.Duration(w.env.TTL)) }
 
-	events := [][]func(){
+	events := []event{
 		{resuming}, {deleting}, {managing}, {collecting},
 		{w.chooseCapacity}, {w.meddle}, {w.loseComputer},
-		{w.reclaim, resuming},
-		{w.reclaim, w.chooseCapacity, resuming},
-		{w.reclaim, w.repairWhileExtending},
-		{w.reclaim, w.chooseCapacity, w.repairWhileExtending},
 		{w.meddle, deleting},
 		{w.reclaim, refreshing},
-		{waiting, collecting}, {waiting, w.twoAtOnce},
+		{w.reclaim, resuming},
+		{w.reclaim, w.chooseCapacity, resuming},
 		{w.twoAtOnce},
 		{w.reclaim, w.twoAtOnce},
+		{w.reclaim, w.contend},
 	}
-	if shown, _ := w.shown(); shown.Phase != record.Ready && w.chance(60) {
-		events = [][]func(){{resuming}, {resuming}, {deleting}, {extending, resuming}, {w.twoAtOnce}}
-	} else if len(w.natsInUse()) > 0 && w.chance(25) {
-		events = [][]func(){{w.deleteNAT, refreshing}}
+	switch shown, _ := w.shown(); {
+	case shown.Phase != record.Ready && w.chance(60):
+		events = []event{{resuming}, {resuming}, {deleting}, {w.twoAtOnce}, {w.contend}}
+	case len(w.natsInUse()) > 0 && w.chance(25):
+		events = []event{{w.deleteNAT, refreshing}}
+	case w.env.TTL > 0 && w.chance(40):
+		events = []event{
+			{expiring, collecting},
+			{expiring, w.twoAtOnce},
+			{w.reclaim, w.repairWhileExtending},
+			{w.reclaim, w.chooseCapacity, w.repairWhileExtending},
+			{w.reclaim, w.dieAtLaunch, extending, resuming},
+			{extending, w.reclaim, w.dieAtLaunch, extending, resuming},
+		}
 	}
 	for _, happen := range pick(w, events...) {
 		happen()
 	}
+}
+
+// dieAtLaunch leaves a launch in doubt, so that it must be repeated as it was, whatever has changed since.
+func (w *world) dieAtLaunch() {
+	death := fate{mishap: pick(w, killedBeforeCall, killedBeforeCall, killedBeforeReply), call: 1}
+	death.action = "RunInstances"
+	w.act(death, w.resuming())
+}
+
+// contend overlaps, on one computer, two commands that both have writes to make.
+func (w *world) contend() {
+	w.inAnyOrder(w.here(w.resuming()), w.here(pick(w, w.resuming(), remove)))
 }
 
 // overlap starts the second job a little after the first. The delay is never

@@ -111,5 +111,6 @@ func (w *world) chooseFate(calls int) fate {
 	if w.chance(40) {
 		return fate{}
 	}
-	return fate{mishap(1 + w.random.IntN(int(mishaps)-1)), 1 + w.random.IntN(pick(w, calls, calls, 3*calls))}
+	some := mishap(1 + w.random.IntN(int(mishaps)-1))
+	return fate{mishap: some, call: 1 + w.random.IntN(pick(w, calls, calls, 3*calls))}
 }
