@@ -86,8 +86,8 @@ func plain(name, id string) *record.Record {
 	return &record.Record{Version: record.Version, Name: name, ID: id, Phase: record.Ready}
 }
 
-func borrowing(name, id string) *record.Record {
-	r := plain(name, id)
+func borrowingLab(id string) *record.Record {
+	r := plain("lab", id)
 	r.Borrowed = []cloud.Borrowed{{Kind: cloud.VPC, ID: "vpc-1"}}
 	return r
 }
@@ -102,7 +102,7 @@ func TestARecordMovesWhenItsFormatChanges(t *testing.T) {
 	for _, step := range []struct {
 		record *record.Record
 		seen   string
-	}{{plain("lab", "a"), "lab:a:1"}, {borrowing("lab", "a"), ""}, {plain("lab", "a"), "lab:a:1"}} {
+	}{{plain("lab", "a"), "lab:a:1"}, {borrowingLab("a"), ""}, {plain("lab", "a"), "lab:a:1"}} {
 		must(t, s.Put(step.record))
 		s.releaseSees(step.seen)
 		s.lists("lab:a", "")
@@ -114,7 +114,7 @@ func TestARecordMovesWhenItsFormatChanges(t *testing.T) {
 
 func TestBothOwnersOfANameStayReachable(t *testing.T) {
 	s := newShared(t)
-	must(t, s.Put(borrowing("lab", "new")))
+	must(t, s.Put(borrowingLab("new")))
 	s.releasePuts(plain("lab", "old"), plain("lab-2", "other"))
 	s.lists("lab@new:new lab@old:old lab-2:other", "")
 	_, err := s.Get("lab")
@@ -142,7 +142,7 @@ func TestBothOwnersOfANameStayReachable(t *testing.T) {
 
 func TestOurRecordOutranksTheReleasesAdoption(t *testing.T) {
 	s := newShared(t)
-	must(t, s.Put(borrowing("lab", "a")))
+	must(t, s.Put(borrowingLab("a")))
 	for _, adopted := range []*record.Record{plain("lab", "a"), ended(plain("lab", "a"), 1)} {
 		s.releasePuts(adopted)
 		if got, err := s.Get("lab"); err != nil || len(got.Borrowed) == 0 {
@@ -160,7 +160,7 @@ func TestTheHistoryKeepsEveryRunOfAName(t *testing.T) {
 	must(t, s.Put(plain("lab", "b")))
 	s.lists("lab:b", "lab:a")
 
-	last := ended(borrowing("lab", "b"), 2)
+	last := ended(borrowingLab("b"), 2)
 	last.Spent.Dollars, last.Plan.Spec.Region = 12.5, "eu-west-1"
 	last.Removals = []record.Removal{{ID: "i-1"}}
 	must(t, s.Put(last))

@@ -160,7 +160,7 @@ func writeFile(root *os.Root, name string, header *tar.Header, content io.Reader
 	if err != nil {
 		return fmt.Errorf("cannot write %q: %w", filepath.Join(root.Name(), name), err)
 	}
-	defer root.Remove(partial)
+	defer func() { _ = root.Remove(partial) }() // after the rename there is nothing to remove
 	err = progress.copyFile(name, file, content, header.Size)
 	if err := errors.Join(err, file.Close()); err != nil {
 		return err
