@@ -52,7 +52,7 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 		root.AddCommand(commands...)
 	}
 	group("Choose and build", p.matrixCommand(), p.planCommand(), p.createCommand(), p.exportCommand())
-	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.consoleCommand(),
+	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.copyCommand(), p.consoleCommand(),
 		p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover",
 		p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())

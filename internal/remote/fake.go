@@ -32,12 +32,13 @@ func (c Call) withStreams() Call {
 
 // Fake is the Dialer of simulated machines. It starts no process and opens no socket.
 //
-// An upload reads its sources and keeps nothing, a download finds nothing, and a tunnel only says that it listens.
-// Each first runs true, so that Handle can put a node out of reach.
+// A tunnel only says that it listens. It and a copy first run true, so that Handle can put a node out of reach.
 type Fake struct {
 	// Handle answers a command, whose streams are never nil. It fails with a *ConnectError or an *ExitError.
 	// Without it, every command succeeds and prints nothing.
 	Handle func(context.Context, Call) error
+	// Disks holds a folder for each node's files. Without it, an upload keeps nothing and a download finds nothing.
+	Disks string
 }
 
 // Dial implements Dialer.
@@ -58,6 +59,9 @@ func (m fakeMachine) Run(ctx context.Context, command string, stdin io.Reader, s
 func (m fakeMachine) Copy(ctx context.Context, transfer Transfer) error {
 	if err := m.Run(ctx, "true", nil, nil, nil); err != nil {
 		return err
+	}
+	if m.Disks != "" {
+		return m.copyOnDisk(transfer)
 	}
 	if transfer.Direction == Download {
 		return errors.New(m.route.Node.Name + " is simulated, and holds no files")

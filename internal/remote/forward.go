@@ -6,8 +6,11 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/zonedeck/zonedeck/internal/outcome"
 )
 
 // holdOpen runs once ssh listens. It lasts as long as its input, so a tunnel ends even if zonedeck is killed.
@@ -43,6 +46,24 @@ func (m sshMachine) Forward(ctx context.Context, tunnel Tunnel) error {
 	defer held.Close()
 	return m.run(ctx, tunnelFlags(tunnel), Call{Command: holdOpen, Stdin: input, Stdout: watch})
 }
+
+// ParseTunnel reads [LOCAL:]PORT, or ssh's own LOCAL:localhost:PORT.
+func ParseTunnel(written string) (Tunnel, error) {
+	ports := strings.NewReplacer(":localhost:", ":", ":127.0.0.1:", ":").Replace(strings.TrimSpace(written))
+	local, far, both := strings.Cut(ports, ":")
+	if !both {
+		far = local
+	}
+	from, badLocal := strconv.ParseUint(local, 10, 16)
+	to, badFar := strconv.ParseUint(far, 10, 16)
+	if badLocal != nil || badFar != nil || from == 0 || to == 0 {
+		return Tunnel{}, outcome.Usagef("%q is not PORT or LOCAL:PORT, such as 8888 or 9999:8888", written)
+	}
+	return Tunnel{Local: int(from), Remote: int(to)}, nil
+}
+
+// URL is where a browser finds the tunnel.
+func (t Tunnel) URL() string { return fmt.Sprintf("http://localhost:%d", t.Local) }
 
 func (t Tunnel) check() error {
 	const highest = 65535
