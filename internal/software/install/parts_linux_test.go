@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/zonedeck/zonedeck/internal/software"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -213,10 +214,15 @@ func TestNouveauCostsOneReboot(t *testing.T) {
 func TestAFailedCheckFailsItsPart(t *testing.T) {
 	t.Parallel()
 	toolkit := spec.Software{ContainerToolkit: &spec.Toolkit{}}
+	cluster := spec.Software{Kubernetes: &spec.Kubernetes{JoinTimeout: spec.Duration(time.Second)}}
 	for want, c := range map[string]struct {
 		wish         spec.Software
 		file, breaks string
 	}{
+		"for node main-1 to be Ready": {cluster, "sim/fail-kubectl", "conditions"},
+		"to offer nvidia.com/gpu":     {cluster, "sim/fail-kubectl", "allocatable"},
+		"for CoreDNS":                 {cluster, "sim/fail-kubectl", "readyReplicas"},
+		"kubeadm init failed":         {cluster, "sim/fail-kubeadm", "init"},
 		"nvidia-driver failed on main-1: the driver's module does not": {toolkit, "sim/fail-modprobe", "nvidia"},
 		"nvidia-driver failed on main-1: nvidia-smi finds no GPU":      {toolkit, "sim/fail-nvidia-smi", "--list-gpus"},
 		"container-runtime failed on main-1: docker does not start": {

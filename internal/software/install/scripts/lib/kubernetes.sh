@@ -127,6 +127,6 @@ node_has_gpus() {
 check_node() {
   [[ -e $MEMBER && -e $CREDENTIALS ]] || fail "the machine is in no cluster"
   await "$JOIN_SECONDS" "node $NODE to be Ready" node_is_ready
-  if [[ -n $OFFERS_GPUS ]]; then await 600 "node $NODE to offer nvidia.com/gpu" node_has_gpus; fi
+  if [[ -n $OFFERS_GPUS ]]; then await "$JOIN_SECONDS" "node $NODE to offer nvidia.com/gpu" node_has_gpus; fi
   echo "Node $NODE is Ready, with Kubernetes $(kubernetes_version)"
 }

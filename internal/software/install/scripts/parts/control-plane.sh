@@ -71,5 +71,5 @@ dns_is_up() {
 
 check_part() {
   check_node
-  await 600 "CoreDNS" dns_is_up
+  await "$JOIN_SECONDS" "CoreDNS" dns_is_up
 }
