@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
@@ -13,11 +14,12 @@ import (
 )
 
 func (p *Program) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var needs cloud.Needs
+	return addPolicyFlags(&needs, &cobra.Command{
 		Use: "doctor", Args: takes(0, 0),
 		Short: "Check credentials, region, clock, ssh, the database, quotas and permissions; writes nothing",
 		RunE: func(c *cobra.Command, _ []string) error {
-			checks := p.engine().Doctor(c.Context(), p.target)
+			checks := p.engine().DoctorFor(c.Context(), p.target, needs)
 			var failed []string
 			for i, check := range checks {
 				checks[i].Detail = check.Say(p.voice)
@@ -40,7 +42,7 @@ func (p *Program) doctorCommand() *cobra.Command {
 			}
 			return err
 		},
-	}
+	})
 }
 
 func (p *Program) schemaCommand() *cobra.Command {

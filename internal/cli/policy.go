@@ -1,12 +1,16 @@
 package cli
 
 import (
+	"cmp"
+	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 type policy struct {
@@ -19,13 +23,7 @@ type statement struct {
 	Effect    string
 	Action    []string
 	Resource  string
-	Condition map[string]map[string]string `json:",omitempty"`
-}
-
-// conditions keep the two IAM actions to the one service that each is for.
-var conditions = map[string]map[string]map[string]string{
-	cloud.PassRole:                {"StringLike": {"iam:PassedToService": "ec2.amazonaws.com*"}}, // China's ends in .cn
-	cloud.CreateServiceLinkedRole: {"StringEquals": {"iam:AWSServiceName": "spot.amazonaws.com"}},
+	Condition map[string]map[string]conditionValues `json:",omitempty"`
 }
 
 // policyFor groups the actions by purpose, so that an optional one can be cut as a whole.
@@ -40,7 +38,8 @@ func policyFor(permissions []cloud.Permission) policy {
 		if i < 0 {
 			i = len(document.Statement)
 			document.Statement = append(document.Statement, statement{
-				Sid: sid, Effect: "Allow", Resource: "*", Condition: conditions[permission.Action],
+				Sid: sid, Effect: "Allow", Resource: cmp.Or(permission.Resource, "*"),
+				Condition: conditionOf(permission.Condition),
 			})
 		}
 		document.Statement[i].Action = append(document.Statement[i].Action, permission.Action)
@@ -48,9 +47,65 @@ func policyFor(permissions []cloud.Permission) policy {
 	return document
 }
 
-func (p *Program) policyCommand() *cobra.Command {
-	return &cobra.Command{
-		Use: "iam-policy", Short: "Print the least IAM policy that zonedeck needs", Args: takes(0, 0),
-		RunE: func(*cobra.Command, []string) error { return show(p, policyFor(p.engine().Permissions()), nil) },
+func conditionOf(c cloud.Condition) map[string]map[string]conditionValues {
+	if c.Operator == "" {
+		return nil
 	}
+	return map[string]map[string]conditionValues{c.Operator: {c.Key: c.Values}}
+}
+
+type conditionValues []string
+
+// MarshalJSON writes a single value bare.
+func (v conditionValues) MarshalJSON() ([]byte, error) {
+	if len(v) == 1 {
+		return json.Marshal(v[0])
+	}
+	return json.Marshal([]string(v))
+}
+
+func (p *Program) policyCommand() *cobra.Command {
+	var needs cloud.Needs
+	return addPolicyFlags(&needs, &cobra.Command{
+		Use: "iam-policy", Short: "Print the least IAM policy that zonedeck needs", Args: takes(0, 0),
+		Example: "  zonedeck iam-policy --with ssm --existing-vpc --tagged-only",
+		RunE: func(*cobra.Command, []string) error {
+			return show(p, policyFor(p.engine().PermissionsFor(needs)), nil)
+		},
+	})
+}
+
+// addPolicyFlags gives a command the flags that select a form of the policy.
+func addPolicyFlags(needs *cloud.Needs, c *cobra.Command) *cobra.Command {
+	flags := c.Flags()
+	flags.Var((*featuresFlag)(&needs.Features), "with",
+		"add the rights of "+text.Or(featureNames(cloud.Features()))+", which include writes to IAM")
+	flags.BoolVar(&needs.ExistingVPC, "existing-vpc", false, "without the rights to make and delete network parts")
+	flags.BoolVar(&needs.TaggedOnly, "tagged-only", false, "with deletes limited to what bears zonedeck's tag")
+	complete(c, "with", fixed(cloud.Features()...))
+	return c
+}
+
+type featuresFlag []cloud.Feature
+
+func (f *featuresFlag) Type() string { return "features" }
+
+func (f *featuresFlag) String() string { return strings.Join(featureNames(*f), ",") }
+
+func (f *featuresFlag) Set(list string) error {
+	for name := range strings.SplitSeq(list, ",") {
+		feature := cloud.Feature(text.Fold(name))
+		if !slices.Contains(cloud.Features(), feature) {
+			return fmt.Errorf("%q is no feature; use %s", name, text.Or(featureNames(cloud.Features())))
+		}
+		*f = append(*f, feature)
+	}
+	return nil
+}
+
+func featureNames(features []cloud.Feature) (names []string) {
+	for _, feature := range features {
+		names = append(names, string(feature))
+	}
+	return names
 }

@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// Kind is a type of resource, named as EC2 names it in a tag specification.
+// Kind is a type of resource, named as EC2 names it in a tag specification, or IAM in an ARN.
 type Kind string
 
 // The kinds that zonedeck makes, or may meet in one of its VPCs.
@@ -23,6 +23,8 @@ const (
 	NetworkInterface Kind = "network-interface"
 	Endpoint         Kind = "vpc-endpoint"
 	NetworkACL       Kind = "network-acl"
+	Role             Kind = "role"
+	InstanceProfile  Kind = "instance-profile"
 )
 
 // Facts is all that the engine and the screens know of a kind.
@@ -102,6 +104,14 @@ var table = Table{{
 	Kind: Address, Label: "Elastic IP", Price: Price{ByTheHour, AddressPrice},
 	Make: "ec2:AllocateAddress", Find: "ec2:DescribeAddresses", Remove: "ec2:ReleaseAddress",
 	After: []Kind{NATGateway}, Swept: true,
+}, {
+	Kind: InstanceProfile, Label: "instance profile", Price: free,
+	Make: "iam:CreateInstanceProfile", Find: "iam:ListInstanceProfiles", Remove: "iam:DeleteInstanceProfile",
+	After: []Kind{Instance}, Swept: true, Optional: true, Global: true,
+}, {
+	Kind: Role, Label: "IAM role", Price: free,
+	Make: "iam:CreateRole", Find: "iam:ListRoles", Remove: "iam:DeleteRole",
+	After: []Kind{Instance, InstanceProfile}, Swept: true, Optional: true, Global: true,
 }, {
 	Kind: KeyPair, Label: "key pair", Price: free,
 	Make: "ec2:ImportKeyPair", Find: "ec2:DescribeKeyPairs", Remove: "ec2:DeleteKeyPair",

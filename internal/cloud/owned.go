@@ -9,6 +9,7 @@ import (
 type Borrowed struct {
 	Kind Kind   `json:"kind"`
 	ID   string `json:"id"`
+	Zone string `json:"zone,omitempty"` // a subnet's
 }
 
 // Owned is a resource that is an environment's to change and remove. Only a Title can make one.
@@ -27,7 +28,7 @@ type Title struct {
 // Claim returns the resource as Owned if it is the environment's: on its record, bearing its tag,
 // or put by GuardDuty into a VPC of its own. What is borrowed never is, whatever it has been tagged with.
 func (t Title) Claim(res Resource) (owned Owned, ok bool) {
-	if slices.ContainsFunc(t.Borrowed, func(b Borrowed) bool { return b.ID == res.ID }) {
+	if t.borrows(res.ID) || slices.Contains(networkParts, res.Kind) && t.borrows(res.VPC) {
 		return Owned{}, false
 	}
 	tagged := t.Environment != "" && res.Tags[TagID] == t.Environment
@@ -35,6 +36,13 @@ func (t Title) Claim(res Resource) (owned Owned, ok bool) {
 		return Owned{res}, true
 	}
 	return Owned{}, false
+}
+
+// networkParts are the kinds that zonedeck makes only in a VPC of its own.
+var networkParts = []Kind{Subnet, RouteTable, InternetGateway, NATGateway, Endpoint}
+
+func (t Title) borrows(id string) bool {
+	return slices.ContainsFunc(t.Borrowed, func(b Borrowed) bool { return b.ID == id })
 }
 
 // ClaimAll returns those of the resources that are the environment's.

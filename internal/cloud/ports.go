@@ -16,6 +16,8 @@ type Connector interface {
 	Profiles() []string
 	// Permissions lists every action that zonedeck may need.
 	Permissions() []Permission
+	// PermissionsFor is Permissions for another form of the policy.
+	PermissionsFor(Needs) []Permission
 }
 
 // Cloud is one region, seen through one set of credentials. Its errors are *Error.
@@ -33,6 +35,7 @@ type Builder interface {
 	CallerAddress(context.Context) (netip.Addr, error)
 	// TryPermissions attempts each action without effect.
 	TryPermissions(context.Context) []Permission
+	TryPermissionsFor(context.Context, Needs) []Permission
 	// Rehearse makes a dry run of those writes of a create that need no earlier one.
 	Rehearse(context.Context, Rehearsal) []Permission
 	Lookups
@@ -40,6 +43,8 @@ type Builder interface {
 	Networks
 	Access
 	Machines
+	Roles
+	Sessions
 }
 
 // Lookups reads what a region offers. Patterns are type names or globs; none means every type.
@@ -55,6 +60,8 @@ type Lookups interface {
 	// Image reads an image by ID. The OS, if given, decides the login name.
 	Image(ctx context.Context, id string, os spec.OS) (Image, error)
 	Template(context.Context, spec.LaunchTemplate) (Template, error)
+	// VPCs reads a VPC with its subnets and their routes or, given no ID, every VPC.
+	VPCs(ctx context.Context, id string) ([]placement.VPC, error)
 	Reservations(context.Context) ([]placement.Reservation, error)
 	// PublicAccess says what VPC Block Public Access does to a VPC that has no exclusion.
 	PublicAccess(context.Context) (PublicAccess, error)

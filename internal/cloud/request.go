@@ -82,8 +82,12 @@ type Launch struct {
 	Reservation     string
 	CapacityBlock   bool
 	InstanceProfile string
-	UserData        []byte
-	Template        TemplateRef
+	// FreshProfile is set if zonedeck has just made the profile, so that EC2's not knowing it is only lag.
+	FreshProfile bool
+	MoreGroups   []string // borrowed ones
+	KMSKey       string
+	UserData     []byte
+	Template     TemplateRef
 	// SelfDestruct lets the machine read its tags, and makes a poweroff terminate it.
 	SelfDestruct bool
 	Tags         Tags // for the instances
@@ -107,18 +111,4 @@ type PublicAccess string
 const (
 	IngressBlocked PublicAccess = "block-ingress"
 	AllBlocked     PublicAccess = "block-bidirectional"
-)
-
-// Permission is the outcome of trying one action without effect.
-type Permission struct {
-	Action   string
-	Optional bool
-	Purpose  string
-	Err      error // nil if allowed
-}
-
-// The actions that AWS checks on zonedeck's behalf, though it never calls them.
-const (
-	PassRole                = "iam:PassRole"
-	CreateServiceLinkedRole = "iam:CreateServiceLinkedRole"
 )

@@ -1,6 +1,7 @@
 package cloud
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -38,10 +39,19 @@ const (
 	TagFormat = "zonedeck:format"
 	// TagKinds lists the optional kinds that the environment may have, so that a sweep with no record looks for them.
 	TagKinds = "zonedeck:kinds"
+	// TagRegion is on the global kinds. It says where to report one that has outlasted the rest.
+	TagRegion = "zonedeck:region"
+	// TagBorrowed lists the IDs of a borrowed VPC and security groups, so that an adopted record spares them.
+	TagBorrowed = "zonedeck:borrowed"
+	// TagVia is the way to the machines, where that is not plain ssh.
+	TagVia = "zonedeck:via"
 )
 
 // Tags is a resource's tags, by key.
 type Tags map[string]string
+
+// Keys lists the keys in order.
+func (t Tags) Keys() []string { return slices.Sorted(maps.Keys(t)) }
 
 // ExpiryTag is the value of TagExpires.
 func ExpiryTag(deadline time.Time) string { return deadline.UTC().Format(time.RFC3339) }
@@ -63,11 +73,11 @@ func (t Tags) Kinds() (kinds []Kind) {
 	return kinds
 }
 
-// Resource is anything in EC2, as last read. A field that its kind lacks is empty.
+// Resource is anything in EC2 or IAM, as last read. A field that its kind lacks is empty.
 type Resource struct {
 	Kind  Kind
 	ID    string
-	Name  string // of a key pair or a security group
+	Name  string // of a key pair, a security group or an endpoint's service
 	State State
 	VPC   string
 	Zone  string

@@ -13,6 +13,7 @@ type request struct {
 	params
 	*estate // nil in a catalogue action
 
+	iam        *directory // nil in a catalogue action too
 	action     string
 	region     *catalog.Region
 	conditions Conditions
@@ -99,6 +100,15 @@ var accountActions = map[string]handler{
 	"ec2:TerminateInstances":             terminateInstances,
 }
 
+func accountAction(name string) handler {
+	for _, actions := range []map[string]handler{accountActions, iamActions, sessionActions} {
+		if handle := actions[name]; handle != nil {
+			return handle
+		}
+	}
+	return nil
+}
+
 // apply carries out a call under the given conditions.
 func (s *Sim) apply(call Call, conditions Conditions) (doc, error) {
 	r := &request{
@@ -109,7 +119,8 @@ func (s *Sim) apply(call Call, conditions Conditions) (doc, error) {
 		now:        time.Now(),
 	}
 	name := call.Service + ":" + call.Action
-	if catalogueActions[name] == nil && accountActions[name] == nil {
+	act := accountAction(name)
+	if catalogueActions[name] == nil && act == nil {
 		return nil, refuse("InvalidAction", "The action %s is not valid for this web service.", name)
 	}
 	if err := r.admit(call.Service); err != nil {
@@ -123,7 +134,7 @@ func (s *Sim) apply(call Call, conditions Conditions) (doc, error) {
 	var refusal error
 	err := s.store.update(func(w *world) {
 		r.enter(w)
-		result, refusal = accountActions[name](r)
+		result, refusal = act(r)
 	})
 	if err != nil {
 		return nil, err
@@ -135,6 +146,7 @@ func (s *Sim) apply(call Call, conditions Conditions) (doc, error) {
 func (r *request) enter(w *world) {
 	r.now = time.Now() // the wait for the world may have been long
 	r.estate = w.estateOf(r.conditions.Account, r.region.Name)
+	r.iam = w.directoryOf(r.conditions.Account)
 	r.advance(r.now)
 }
 
@@ -145,7 +157,7 @@ func accessCodesOf(service string) accessCodes {
 	switch service {
 	case serviceEC2:
 		return accessCodes{"RequestExpired", "AuthFailure", "UnauthorizedOperation"}
-	case serviceSTS:
+	case serviceSTS, serviceIAM:
 		return accessCodes{"ExpiredToken", "InvalidClientTokenId", "AccessDenied"}
 	}
 	return accessCodes{"ExpiredTokenException", "UnrecognizedClientException", "AccessDeniedException"}
@@ -160,7 +172,7 @@ func (r *request) admit(service string) error {
 	if r.region == nil {
 		return refuse(codes.unrecognized, "AWS was not able to validate the provided access credentials")
 	}
-	regionDenied := service != serviceSTS && slices.Contains(c.DeniedRegions, r.region.Name)
+	regionDenied := service != serviceSTS && service != serviceIAM && slices.Contains(c.DeniedRegions, r.region.Name)
 	for _, permission := range r.permissions(service) {
 		if service, action, _ := strings.Cut(permission, ":"); regionDenied || c.denies(service, action) {
 			return refuse(codes.denied,
@@ -179,7 +191,10 @@ func (r *request) permissions(service string) []string {
 	if r.has("TagSpecification") {
 		needed = append(needed, "ec2:CreateTags")
 	}
-	if r.has("IamInstanceProfile") {
+	if service == serviceIAM && r.has("Tags") {
+		needed = append(needed, "iam:Tag"+strings.TrimPrefix(r.action, "Create"))
+	}
+	if r.has("IamInstanceProfile") || r.action == "AddRoleToInstanceProfile" {
 		needed = append(needed, "iam:PassRole")
 	}
 	return needed

@@ -20,6 +20,8 @@ type Conditions struct {
 	NATDelay time.Duration
 	// Lag is how long a new resource is missing from lists and NotFound by its ID.
 	Lag time.Duration
+	// ProfileLag is how long EC2 refuses an instance profile after it has been given its role.
+	ProfileLag time.Duration
 	// PageSize, if above 0, caps every paged call but those that name resource IDs.
 	PageSize int
 
@@ -27,8 +29,12 @@ type Conditions struct {
 	// or "ec2:RunInstances". CreateTags also covers tags inside a create call, and
 	// PassRole a launch with an instance profile.
 	Denied []string
-	// DeniedRegions lists the regions where IAM refuses everything but STS.
+	// DeniedRegions lists the regions where IAM refuses everything but STS and itself.
 	DeniedRegions []string
+	// RequiredBoundary, if set, is the permissions boundary without which CreateRole is denied.
+	RequiredBoundary string
+	// HostManagement turns Default Host Management on, so that a session needs no instance profile.
+	HostManagement bool
 	// Expired makes every call fail as it does with expired credentials.
 	Expired bool
 
@@ -73,7 +79,7 @@ const (
 
 // Call is one request to an AWS service.
 type Call struct {
-	// Service is the signing name: ec2, ssm, sts, servicequotas or pricing.
+	// Service is the signing name: ec2, iam, ssm, sts, servicequotas or pricing.
 	Service, Region, Action string
 	// Params holds the request. A JSON one is flattened in the same style: "Names.1".
 	Params url.Values

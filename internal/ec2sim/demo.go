@@ -21,22 +21,27 @@ import (
 //
 // It is as slow as a quick AWS, and has a few things to run into: us-west-2a is
 // out of the small GPU types, two p5.48xlarge exceed the P quota, and us-west-2b
-// has an open reservation for two p4d.24xlarge.
+// has an open reservation for two p4d.24xlarge. us-west-2 also has a company's VPC,
+// with public subnets in its zones a and b, and private ones in b and c.
 func Demo(path string) *Sim {
 	c := Conditions{
-		Latency:   60 * time.Millisecond,
-		Boot:      4 * time.Second,
-		Shutdown:  3 * time.Second,
-		NATDelay:  5 * time.Second,
-		Quotas:    map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaSpotP5: 256, quotaVPCs: 20},
-		User:      "demo",
-		Intercept: func(Call) Fault { return Fault{Delay: rand.N(90 * time.Millisecond)} },
+		Latency:    60 * time.Millisecond,
+		Boot:       4 * time.Second,
+		Shutdown:   3 * time.Second,
+		NATDelay:   5 * time.Second,
+		ProfileLag: 2 * time.Second,
+		Quotas:     map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaSpotP5: 256, quotaVPCs: 20},
+		User:       "demo",
+		Intercept:  func(Call) Fault { return Fault{Delay: rand.N(90 * time.Millisecond)} },
 	}
 	for _, name := range []string{"g5g.xlarge", "g5.xlarge", "g5.2xlarge", "g6.xlarge", "g6.2xlarge"} {
 		c.Full = append(c.Full, Pool{Zone: "us-west-2a", Type: name})
 	}
 	seed := func(w *world) {
 		w.reserve(Conditions{}.withDefaults(), Reservation{Zone: "us-west-2b", Type: "p4d.24xlarge", Count: 2})
+		w.addCompany(Conditions{}.withDefaults(), "us-west-2", Company{
+			Name: "company", Public: []string{"us-west-2a", "us-west-2b"}, Private: []string{"us-west-2b", "us-west-2c"},
+		})
 	}
 	return &Sim{store: &fileStore{path: path, seed: seed}, conditions: c}
 }

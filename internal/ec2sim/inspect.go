@@ -20,16 +20,22 @@ type Resource struct {
 
 // Leftovers returns everything that a new account does not have, across all
 // accounts and regions and ignoring lag. It leaves out what has ended and is
-// only still listed, the parts that come with a VPC, launch templates and
-// capacity reservations.
+// only still listed, the parts that come with a VPC, launch templates,
+// capacity reservations and a Company's parts.
 func (s *Sim) Leftovers() []Resource {
-	return s.summarize(func(res resource) bool {
+	found := s.summarize(func(res resource) bool {
 		switch res.(type) {
 		case *launchTemplate, *capacityReservation:
 			return false
 		}
-		return !res.base().Builtin
+		return !res.base().Builtin && !res.base().Company
 	})
+	s.mustUpdate(func(w *world) {
+		for _, d := range w.Directories {
+			found = append(found, d.summaries()...)
+		}
+	})
+	return found
 }
 
 // Instances returns the instances among the [Sim.Leftovers].

@@ -71,11 +71,13 @@ func checkUserData(encoded string) error {
 	return nil
 }
 
-// readAccess takes any instance profile on trust, since there is no IAM to ask.
 func (l *launch) readAccess(r *request, p params) error {
 	l.profile = p.text("IamInstanceProfile.Arn")
 	if name := p.text("IamInstanceProfile.Name"); name != "" {
 		l.profile = "arn:aws:iam::" + r.Account + ":instance-profile/" + name
+	}
+	if err := r.checkProfile(l.profile); err != nil {
+		return err
 	}
 	l.key = p.text("KeyName")
 	if l.key == "" {

@@ -12,10 +12,11 @@ import (
 	"time"
 )
 
-// The services, by signing name. EC2 and STS speak dialects of Query; the rest, JSON 1.1.
+// The services, by signing name. EC2, IAM and STS speak dialects of Query; the rest, JSON 1.1.
 const (
 	serviceEC2     = "ec2"
 	serviceSTS     = "sts"
+	serviceIAM     = "iam"
 	serviceSSM     = "ssm"
 	serviceQuotas  = "servicequotas"
 	servicePricing = "pricing"
@@ -50,7 +51,8 @@ func decodeCall(req *http.Request) (Call, error) {
 		return Call{}, err
 	}
 	call.Action = call.Params.Get("Action")
-	reads := strings.HasPrefix(call.Action, "Describe") || strings.HasPrefix(call.Action, "Get")
+	reads := strings.HasPrefix(call.Action, "Describe") || strings.HasPrefix(call.Action, "Get") ||
+		strings.HasPrefix(call.Action, "List")
 	call.Write = !reads && call.Params.Get("DryRun") != "true"
 	return call, nil
 }
@@ -116,7 +118,7 @@ func encodeResult(call Call, result doc, id string) response {
 	switch call.Service {
 	case serviceEC2:
 		return xmlResponse(http.StatusOK, id, root, result.with(doc{"requestId": id}))
-	case serviceSTS:
+	case serviceSTS, serviceIAM:
 		return xmlResponse(http.StatusOK, id, root, doc{
 			call.Action + "Result": result, "ResponseMetadata": doc{"RequestId": id},
 		})
@@ -129,7 +131,7 @@ func encodeError(call Call, e *apiError, id string) response {
 	switch call.Service {
 	case serviceEC2:
 		return xmlResponse(e.status, id, "Response", doc{"Errors": doc{"Error": detail}, "RequestID": id})
-	case serviceSTS:
+	case serviceSTS, serviceIAM:
 		return xmlResponse(e.status, id, "ErrorResponse", doc{"Error": detail, "RequestId": id})
 	}
 	return jsonResponse(e.status, id, doc{"__type": e.code, "Message": e.message})

@@ -26,6 +26,8 @@ type meta struct {
 	State   string    `json:",omitempty"`
 	Due     time.Time `json:",omitzero"`  // when a transient resource next changes
 	Builtin bool      `json:",omitempty"` // comes and goes with its VPC
+	Company bool      `json:",omitempty"` // was there before zonedeck
+	Owner   string    `json:",omitempty"` // the account that shares it
 }
 
 func (m *meta) base() *meta { return m }

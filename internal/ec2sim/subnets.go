@@ -39,7 +39,7 @@ func (s *subnet) view(r *request) doc {
 		"subnetId": s.ID, "vpcId": s.VPC, "state": s.State, "cidrBlock": s.CIDR.String(),
 		"availabilityZone": s.Zone, "availabilityZoneId": r.region.Zone(s.Zone).ID,
 		"availableIpAddressCount": s.freeAddresses(r.estate), "defaultForAz": false, "mapPublicIpOnLaunch": false,
-		"ownerId": r.Account, "tagSet": s.Tags.view(),
+		"ownerId": cmp.Or(s.Owner, r.Account), "tagSet": s.Tags.view(),
 	}
 }
 

@@ -1,11 +1,15 @@
 package ec2sim
 
-import "net/netip"
+import (
+	"cmp"
+	"net/netip"
+)
 
 type vpc struct {
 	meta
 	CIDR         netip.Prefix
 	DNSHostnames bool
+	Default      bool `json:",omitempty"`
 }
 
 var vpcListing = listing[*vpc]{
@@ -16,14 +20,14 @@ var vpcListing = listing[*vpc]{
 		"vpc-id":     idField[*vpc],
 		"state":      stateField[*vpc],
 		"cidr":       textField(func(v *vpc) string { return v.CIDR.String() }),
-		"is-default": fixedField[*vpc]("false"),
+		"is-default": flagField(func(v *vpc) bool { return v.Default }),
 	},
 }
 
 func (v *vpc) view(r *request) doc {
 	return doc{
-		"vpcId": v.ID, "state": v.State, "cidrBlock": v.CIDR.String(), "isDefault": false,
-		"instanceTenancy": "default", "ownerId": r.Account, "tagSet": v.Tags.view(),
+		"vpcId": v.ID, "state": v.State, "cidrBlock": v.CIDR.String(), "isDefault": v.Default,
+		"instanceTenancy": "default", "ownerId": cmp.Or(v.Owner, r.Account), "tagSet": v.Tags.view(),
 	}
 }
 

@@ -12,7 +12,8 @@ import (
 // world is everything that calls can change. Fields are exported, here and in
 // the resources, so that the demo can save them as JSON.
 type world struct {
-	Estates []*estate
+	Estates     []*estate
+	Directories []*directory `json:",omitempty"`
 }
 
 // estate is what one account has in one region.

@@ -3,6 +3,7 @@ package engine
 import (
 	"context"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/preflight"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -30,7 +31,12 @@ func (e *Engine) PlaceFile(ctx context.Context, t Target, env spec.Environment) 
 
 // Doctor checks this computer and the account. It writes nothing to AWS.
 func (e *Engine) Doctor(ctx context.Context, t Target) []Check {
+	return e.DoctorFor(ctx, t, cloud.Needs{})
+}
+
+// DoctorFor is Doctor for another form of the policy.
+func (e *Engine) DoctorFor(ctx context.Context, t Target, needs cloud.Needs) []Check {
 	environments, err := e.List()
 	database := preflight.Judge("database", err, Fail, text.Count(len(environments), "environment"))
-	return append([]Check{database}, e.checker().Doctor(ctx, t)...)
+	return append([]Check{database}, e.checker().Doctor(ctx, t, needs)...)
 }

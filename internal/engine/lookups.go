@@ -21,6 +21,11 @@ func (e *Engine) Profiles() []string { return e.Connector.Profiles() }
 // Permissions lists every IAM action that zonedeck may need.
 func (e *Engine) Permissions() []cloud.Permission { return e.Connector.Permissions() }
 
+// PermissionsFor is Permissions for another form of the policy.
+func (e *Engine) PermissionsFor(needs cloud.Needs) []cloud.Permission {
+	return e.Connector.PermissionsFor(needs)
+}
+
 // Identity asks who the credentials belong to.
 func (e *Engine) Identity(ctx context.Context, t Target) (cloud.Identity, error) {
 	return account.LookUp(ctx, e.Connector, t, func(c cloud.Cloud) (cloud.Identity, error) { return c.Identity(ctx) })
@@ -85,6 +90,14 @@ func (e *Engine) SpotScores(ctx context.Context, t Target, types []string, count
 func (e *Engine) Reservations(ctx context.Context, t Target) ([]placement.Reservation, error) {
 	return account.LookUp(ctx, e.Connector, t, func(c cloud.Cloud) ([]placement.Reservation, error) {
 		return c.Reservations(ctx)
+	})
+}
+
+// VPCs lists those of the region's VPCs that an environment could borrow.
+func (e *Engine) VPCs(ctx context.Context, t Target) ([]placement.VPC, error) {
+	return account.LookUp(ctx, e.Connector, t, func(c cloud.Cloud) ([]placement.VPC, error) {
+		all, err := c.VPCs(ctx, "")
+		return placement.Borrowable(all), err
 	})
 }
 

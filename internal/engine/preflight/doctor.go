@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -12,6 +13,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
@@ -48,9 +50,13 @@ func finding(name string, verdict Verdict, detail string) Check {
 }
 
 // Doctor checks this computer and the account. It writes nothing to AWS.
-func (ch Checker) Doctor(ctx context.Context, t account.Target) []Check {
+func (ch Checker) Doctor(ctx context.Context, t account.Target, needs cloud.Needs) []Check {
 	path, err := exec.LookPath("ssh")
 	checks := []Check{Judge("ssh", err, Note, path)}
+	if slices.Contains(needs.Features, cloud.SessionManager) {
+		path, err := remote.FindPlugin()
+		checks = append(checks, Judge(remote.Plugin, err, Fail, path))
+	}
 
 	c, err := account.Connect(ctx, ch.Catalogue.Connector, t)
 	if err != nil {
@@ -64,7 +70,7 @@ func (ch Checker) Doctor(ctx context.Context, t account.Target) []Check {
 	}
 	quotas := wait.Start(ctx, func(ctx context.Context) ([]Check, error) { return checkQuotas(ctx, c), nil })
 	address := wait.Start(ctx, c.CallerAddress)
-	permissions := checkPermissions(c.TryPermissions(ctx))
+	permissions := checkPermissions(c.TryPermissionsFor(ctx, needs))
 	own, err := address.Get()
 	checks = append(checks, Judge("clock", deadline.CheckClock(identity), Fail, "agrees with AWS's"),
 		Judge("public address", err, Note, own.String()))
@@ -103,6 +109,12 @@ func checkPermissions(permissions []cloud.Permission) (checks []Check) {
 	allowed := 0
 	var untested []string
 	var broken error
+	seen := map[string]bool{}
+	permissions = slices.DeleteFunc(permissions, func(p cloud.Permission) bool { // one may be in several statements
+		repeated := seen[p.Action]
+		seen[p.Action] = true
+		return repeated
+	})
 	for _, p := range permissions {
 		switch {
 		case p.Err == nil:

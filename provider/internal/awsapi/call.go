@@ -34,7 +34,8 @@ func actionOf[In any]() string {
 }
 
 func isRead(action string) bool {
-	return strings.Contains(action, ":Describe") || strings.Contains(action, ":Get")
+	return strings.Contains(action, ":Describe") || strings.Contains(action, ":Get") ||
+		strings.Contains(action, ":List")
 }
 
 // call is the one way to AWS. It keeps inside the request buckets, reloads expired

@@ -12,11 +12,8 @@ import (
 // None of these sets MaxResults. EC2 may cut a page before it filters, so a smaller page only means more round trips.
 
 func (s *session) describeVPCs(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
-	in := &ec2.DescribeVpcsInput{Filters: filters}
-	read := func(out *ec2.DescribeVpcsOutput) ([]cloud.Resource, *string) {
-		return convert(out.Vpcs, vpcResource), out.NextToken
-	}
-	return pages(ctx, s, s.ec2.DescribeVpcs, in, &in.NextToken, read)
+	vpcs, err := s.vpcs(ctx, filters)
+	return convert(vpcs, vpcResource), err
 }
 
 func (s *session) describeGateways(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
@@ -28,19 +25,13 @@ func (s *session) describeGateways(ctx context.Context, filters []types.Filter) 
 }
 
 func (s *session) describeTables(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
-	in := &ec2.DescribeRouteTablesInput{Filters: filters}
-	read := func(out *ec2.DescribeRouteTablesOutput) ([]cloud.Resource, *string) {
-		return convert(out.RouteTables, tableResource), out.NextToken
-	}
-	return pages(ctx, s, s.ec2.DescribeRouteTables, in, &in.NextToken, read)
+	tables, err := s.tables(ctx, filters)
+	return convert(tables, tableResource), err
 }
 
 func (s *session) describeSubnets(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
-	in := &ec2.DescribeSubnetsInput{Filters: filters}
-	read := func(out *ec2.DescribeSubnetsOutput) ([]cloud.Resource, *string) {
-		return convert(out.Subnets, subnetResource), out.NextToken
-	}
-	return pages(ctx, s, s.ec2.DescribeSubnets, in, &in.NextToken, read)
+	subnets, err := s.subnets(ctx, filters)
+	return convert(subnets, subnetResource), err
 }
 
 func (s *session) describeGroups(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {

@@ -1,8 +1,10 @@
 package awsapi
 
 import (
+	"cmp"
 	"context"
 	"encoding/base64"
+	"errors"
 	"maps"
 	"slices"
 
@@ -29,7 +31,7 @@ func (s *session) launchInput(ctx context.Context, l cloud.Launch) (*ec2.RunInst
 	in.NetworkInterfaces = []types.InstanceNetworkInterfaceSpecification{{
 		DeviceIndex:              aws.Int32(0),
 		SubnetId:                 &l.Subnet,
-		Groups:                   []string{l.Group},
+		Groups:                   append([]string{l.Group}, l.MoreGroups...),
 		AssociatePublicIpAddress: &l.Public,
 		DeleteOnTermination:      new(true),
 	}}
@@ -54,12 +56,18 @@ func (s *session) launchInput(ctx context.Context, l cloud.Launch) (*ec2.RunInst
 	return in, err
 }
 
+// profileLags is what EC2 says of a profile that is too new, and of one that is mistyped.
+var profileLags = saying("invalid IAM instance profile|no associated IAM roles")
+
 func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource, error) {
 	in, err := s.launchInput(ctx, l)
 	if err != nil {
 		return nil, err
 	}
 	out, err := call(ctx, s, s.ec2.RunInstances, in)
+	if refusal, ok := errors.AsType[*cloud.Error](err); ok && l.FreshProfile && profileLags.MatchString(refusal.Message) {
+		refusal.Kind, refusal.Advice = cloud.NotFound, "IAM is slow to tell EC2 of the new profile; try again."
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -88,6 +96,7 @@ func withRootVolume(mappings []types.BlockDeviceMapping, l cloud.Launch) []types
 		mappings = slices.Delete(mappings, i, i+1)
 	}
 	root.VolumeSize, root.Encrypted, root.DeleteOnTermination = aws.Int32(int32(l.RootGiB)), new(true), new(true)
+	root.KmsKeyId = cmp.Or(omitEmpty(l.KMSKey), root.KmsKeyId)
 	if root.VolumeType == "" {
 		root.VolumeType = types.VolumeTypeGp3
 	}

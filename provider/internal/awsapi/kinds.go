@@ -15,6 +15,8 @@ type kindCalls struct {
 	// The filters for the resource's own ID and, if it lies in one, for its VPC.
 	idFilter, vpcFilter string
 	describe            func(*session, context.Context, []types.Filter) ([]cloud.Resource, error)
+	// find is for a kind outside EC2, in place of the three above. It may return more than was asked for.
+	find func(*session, context.Context, cloud.Query) ([]cloud.Resource, error)
 	// remove is nil for a kind that zonedeck leaves alone.
 	remove func(*session, context.Context, cloud.Resource) error
 }
@@ -73,14 +75,27 @@ var kinds = map[cloud.Kind]kindCalls{
 		idFilter: "network-acl-id", vpcFilter: "vpc-id",
 		describe: (*session).describeACLs,
 	},
+	cloud.Role:            {find: (*session).findRoles, remove: (*session).removeRole},
+	cloud.InstanceProfile: {find: (*session).findProfiles, remove: (*session).removeProfile},
 }
 
-// Find gives IDs as filters, because one unknown ID among a call's own would fail it whole.
 func (s *session) Find(ctx context.Context, q cloud.Query) ([]cloud.Resource, error) {
 	calls, known := kinds[q.Kind]
 	if !known {
 		return nil, fmt.Errorf("cannot look for resources of the kind %q", q.Kind)
 	}
+	find := calls.find
+	if find == nil {
+		find = (*session).findByFilters
+	}
+	found, err := find(s, ctx, q)
+	// What is found here may be deleted, so it is not left to the endpoint to have applied the filters.
+	return slices.DeleteFunc(found, func(res cloud.Resource) bool { return !q.Matches(res) }), err
+}
+
+// findByFilters gives IDs as filters too, because one unknown ID among a call's own would fail it whole.
+func (s *session) findByFilters(ctx context.Context, q cloud.Query) ([]cloud.Resource, error) {
+	calls := kinds[q.Kind]
 	var filters []types.Filter
 	add := func(wanted bool, name string, values ...string) {
 		if wanted {
@@ -100,11 +115,9 @@ func (s *session) Find(ctx context.Context, q cloud.Query) ([]cloud.Resource, er
 			queries = append(queries, append(slices.Clip(filters), filter(calls.idFilter, ids...)))
 		}
 	}
-	found, err := gather(ctx, queries, func(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
+	return gather(ctx, queries, func(ctx context.Context, filters []types.Filter) ([]cloud.Resource, error) {
 		return calls.describe(s, ctx, filters)
 	})
-	// What is found here may be deleted, so it is not left to the endpoint to have applied the filters.
-	return slices.DeleteFunc(found, func(res cloud.Resource) bool { return !q.Matches(res) }), err
 }
 
 func (s *session) Remove(ctx context.Context, res cloud.Resource) error {

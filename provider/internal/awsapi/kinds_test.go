@@ -73,16 +73,19 @@ func TestAnEndpointThatIgnoresFiltersIsNotBelieved(t *testing.T) {
 
 func TestTheCallsAgreeWithTheTableOfKinds(t *testing.T) {
 	equal(t, len(kinds), len(cloud.Kinds()))
-	policy := convert(NewConnector("", nil).Permissions(), func(p cloud.Permission) string { return p.Action })
+	policy := convert(everyPermission(), func(p cloud.Permission) string { return p.Action })
 	for _, facts := range cloud.Kinds() {
 		t.Run(string(facts.Kind), func(t *testing.T) {
 			a := newAccount(ec2sim.Conditions{})
 			must(a.Find(ctx, cloud.Query{Kind: facts.Kind, Environment: "abc"}))
 			_ = a.Remove(ctx, cloud.Resource{Kind: facts.Kind, ID: "unknown"}) // only what it sends matters
 			sent := convert(a.sim.Calls(), func(call ec2sim.Call) string { return call.Service + ":" + call.Action })
-			equal(t, sent, strings.Fields(facts.Find+" "+facts.Remove))
+			equal(t, sent[0], facts.Find)
+			if !facts.Global { // IAM's removals begin with a read, which fails here
+				equal(t, sent[1:], strings.Fields(facts.Remove))
+			}
 
-			for _, action := range append(sent, strings.Fields(facts.Make)...) {
+			for _, action := range append(sent, strings.Fields(facts.Make+" "+facts.Remove)...) {
 				if !slices.Contains(policy, action) {
 					t.Errorf("%s is not in the policy", action)
 				}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"reflect"
+	"slices"
 	"sync"
 
 	"github.com/aws/aws-sdk-go-v2/aws"
@@ -142,6 +143,9 @@ func probes() []probe {
 		dryRun(c.StartInstances, ec2.StartInstancesInput{InstanceIds: instances}),
 		dryRun(c.GetConsoleOutput, ec2.GetConsoleOutputInput{InstanceId: &instances[0]}),
 		dryRun(c.RevokeSecurityGroupIngress, ec2.RevokeSecurityGroupIngressInput{GroupId: group, IpPermissions: rules}))
+	add(true, "existing VPCs",
+		dryRun(c.DescribeRouteTables, ec2.DescribeRouteTablesInput{}),
+		dryRun(c.DescribeVpcEndpoints, ec2.DescribeVpcEndpointsInput{}))
 	add(true, "other regions", dryRun(c.DescribeRegions, ec2.DescribeRegionsInput{}))
 	add(true, "templates and requirements",
 		dryRun(c.DescribeLaunchTemplateVersions, ec2.DescribeLaunchTemplateVersionsInput{
@@ -175,9 +179,15 @@ func probes() []probe {
 	add(true, "account settings",
 		dryRun(c.DescribeVpcBlockPublicAccessOptions, ec2.DescribeVpcBlockPublicAccessOptionsInput{}),
 		dryRun(c.GetAllowedImagesSettings, ec2.GetAllowedImagesSettingsInput{}))
-	add(true, "instance profiles", untested(cloud.PassRole))
-	add(true, "the first spot launch", untested(cloud.CreateServiceLinkedRole))
-	return all
+	return slices.Concat(all,
+		statement(cloud.Permission{
+			Optional: true, Purpose: "instance profiles",
+			Condition: when("StringLike", "iam:PassedToService", "ec2.amazonaws.com*"), // China's ends in .cn
+		}, untested(cloud.PassRole)),
+		statement(cloud.Permission{
+			Optional: true, Purpose: "the first spot launch",
+			Condition: when("StringEquals", "iam:AWSServiceName", "spot.amazonaws.com"),
+		}, untested(cloud.CreateServiceLinkedRole)))
 }
 
 // read tries an action of a service that has no dry run by really reading something small.
@@ -190,11 +200,11 @@ func read[T any](action string, try func(context.Context, *session) (T, error)) 
 
 // Permissions implements cloud.Connector.
 func (c *Connector) Permissions() []cloud.Permission {
-	return convert(probes(), func(p probe) cloud.Permission { return p.Permission })
+	return c.PermissionsFor(cloud.Needs{})
 }
 
 func (s *session) TryPermissions(ctx context.Context) []cloud.Permission {
-	return s.tryAll(ctx, probes())
+	return s.TryPermissionsFor(ctx, cloud.Needs{})
 }
 
 func (s *session) tryAll(ctx context.Context, all []probe) []cloud.Permission {

@@ -15,20 +15,31 @@ import (
 )
 
 // implied are the actions that AWS checks on the way through another.
-var implied = []string{"ec2:CreateTags", cloud.PassRole, cloud.CreateServiceLinkedRole}
+var implied = slices.Concat(keyActions, words(`ec2:CreateTags iam:PassRole iam:CreateServiceLinkedRole
+	iam:TagRole iam:TagInstanceProfile ssm:ResumeSession ssmmessages:OpenDataChannel`))
+
+var keyActions = words(`kms:CreateGrant kms:Decrypt kms:DescribeKey kms:GenerateDataKeyWithoutPlaintext
+	kms:ReEncryptFrom kms:ReEncryptTo`)
+
+func everyPermission() []cloud.Permission {
+	return NewConnector("", nil).PermissionsFor(cloud.Needs{Features: cloud.Features()})
+}
 
 // calledActions reads the source for every use of a session's client, such as s.ec2.CreateVpc.
 func calledActions() map[string]bool {
 	// STS is left out: GetCallerIdentity needs no permission.
-	services := map[string]string{"ec2": "ec2", "ssm": "ssm", "quotas": "servicequotas", "pricing": "pricing"}
+	services := map[string]string{
+		"ec2": "ec2", "iam": "iam", "ssm": "ssm", "quotas": "servicequotas", "pricing": "pricing",
+	}
 	called := map[string]bool{}
 	for _, name := range must(filepath.Glob("*.go")) {
-		if strings.HasSuffix(name, "_test.go") || name == "permissions.go" {
+		if strings.HasSuffix(name, "_test.go") || strings.HasPrefix(name, "permissions") {
 			continue
 		}
 		for node := range ast.Preorder(must(parser.ParseFile(token.NewFileSet(), name, nil, 0))) {
 			if method, ok := node.(*ast.SelectorExpr); ok {
-				if client, ok := method.X.(*ast.SelectorExpr); ok && services[client.Sel.Name] != "" {
+				if client, ok := method.X.(*ast.SelectorExpr); ok && services[client.Sel.Name] != "" &&
+					method.Sel.Name != "Options" {
 					called[services[client.Sel.Name]+":"+method.Sel.Name] = true
 				}
 			}
@@ -42,9 +53,10 @@ func TestPermissionsAreTheCallsThatAreMade(t *testing.T) {
 	for _, action := range implied {
 		want[action] = true
 	}
-	got := convert(NewConnector("", nil).Permissions(), func(p cloud.Permission) string { return p.Action })
+	delete(want, "iam:PutRolePolicy") // no feature has inline policies
+	got := convert(everyPermission(), func(p cloud.Permission) string { return p.Action })
 	slices.Sort(got)
-	equal(t, got, slices.Sorted(maps.Keys(want)))
+	equal(t, slices.Compact(got), slices.Sorted(maps.Keys(want)))
 }
 
 // tried sorts the actions that were not allowed by whether they were denied.
@@ -64,7 +76,8 @@ func tried(t *testing.T, c ec2sim.Conditions) (denied, untested []string) {
 func TestTryingPermissionsWritesNothing(t *testing.T) {
 	denied, untested := tried(t, ec2sim.Conditions{})
 	equal(t, denied, nil)
-	equal(t, untested, []string{"ec2:ModifyVpcAttribute", cloud.PassRole, cloud.CreateServiceLinkedRole})
+	equal(t, untested, slices.Concat(
+		[]string{"ec2:ModifyVpcAttribute", cloud.PassRole, cloud.CreateServiceLinkedRole}, keyActions))
 }
 
 func TestADeniedActionIsNamed(t *testing.T) {

@@ -113,7 +113,8 @@ var aboutResources = []verdict{{
 		InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidPermission.NotFound InvalidKeyPair.NotFound
 		InvalidAllocationID.NotFound InvalidAddressID.NotFound InvalidElasticIpID.NotFound
 		InvalidInstanceID.NotFound InvalidNetworkInterfaceID.NotFound InvalidVolume.NotFound
-		NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound`),
+		NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound
+		NoSuchEntity`),
 	kind: cloud.NotFound,
 }, {
 	// The gateway's attachment, a moment old, has not yet reached all of EC2.
@@ -121,11 +122,16 @@ var aboutResources = []verdict{{
 	text: saying("belong to different networks"), kind: cloud.NotFound,
 }, {
 	codes: words(`InvalidSubnet.Conflict InvalidGroup.Duplicate InvalidKeyPair.Duplicate InvalidPermission.Duplicate
-		Resource.AlreadyAssociated RouteAlreadyExists`),
+		Resource.AlreadyAssociated RouteAlreadyExists EntityAlreadyExists`),
 	kind: cloud.Exists,
 }, {
+	// A profile holds one role, so this answers a repeat.
+	codes: words("LimitExceeded"), actions: words("iam:AddRoleToInstanceProfile"), kind: cloud.Exists,
+}, {
+	codes: words("ConcurrentModification EntityTemporarilyUnmodifiable"), kind: cloud.Throttled,
+}, {
 	codes: words(`DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse
-		VolumeInUse`),
+		VolumeInUse DeleteConflict`),
 	kind: cloud.InUse,
 }, {
 	codes: words("InvalidParameterValue"), actions: words("ec2:DeleteNetworkInterface"),
@@ -193,5 +199,6 @@ var overLimits = []verdict{
 	overLimit("SubnetLimitExceeded RouteTableLimitExceeded RouteLimitExceeded", "Use fewer zones", "vpc", ""),
 	overLimit("KeyPairLimitExceeded", "Delete unused key pairs", "ec2", ""),
 	overLimit("PlacementGroupLimitExceeded", "Delete unused placement groups", "ec2", ""),
+	overLimit("LimitExceeded", "Delete unused roles and instance profiles", "iam", ""),
 	overLimit("ResourceLimitExceeded", "Delete some of what the message names", "ec2", ""),
 }

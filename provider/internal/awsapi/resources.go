@@ -159,7 +159,8 @@ func interfaceResource(n types.NetworkInterface) cloud.Resource {
 
 func endpointResource(e types.VpcEndpoint) cloud.Resource {
 	res := resource(cloud.Endpoint, e.VpcEndpointId, e.VpcId, lifecycle(e.State), e.Tags)
-	res.GuardDuty = res.Tags[guardDutyTag] == "true" && strings.Contains(line(e.ServiceName), ".guardduty-data")
+	res.Name = line(e.ServiceName)
+	res.GuardDuty = res.Tags[guardDutyTag] == "true" && strings.Contains(res.Name, ".guardduty-data")
 	return res
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/aws/aws-sdk-go-v2/aws"
 	awsmiddleware "github.com/aws/aws-sdk-go-v2/aws/middleware"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
+	"github.com/aws/aws-sdk-go-v2/service/iam"
 	"github.com/aws/aws-sdk-go-v2/service/pricing"
 	"github.com/aws/aws-sdk-go-v2/service/servicequotas"
 	"github.com/aws/aws-sdk-go-v2/service/ssm"
@@ -26,6 +27,7 @@ type session struct {
 	region    string
 
 	ec2     *ec2.Client
+	iam     *iam.Client
 	sts     *sts.Client
 	ssm     *ssm.Client
 	quotas  *servicequotas.Client
@@ -51,6 +53,7 @@ func newSession(c *Connector, l *login, region string) *session {
 		buckets:   map[string]*rate.Limiter{},
 		silences:  map[string]*silence{},
 		ec2:       ec2.NewFromConfig(cfg),
+		iam:       iam.NewFromConfig(cfg),
 		sts:       sts.NewFromConfig(cfg),
 		ssm:       ssm.NewFromConfig(cfg),
 		quotas:    servicequotas.NewFromConfig(cfg),
