@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
+	"time"
 
 	"github.com/adrg/xdg"
 
@@ -15,12 +16,17 @@ import (
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/software/fake"
+	"github.com/zonedeck/zonedeck/internal/software/install"
 	"github.com/zonedeck/zonedeck/provider"
 	"github.com/zonedeck/zonedeck/state"
 )
 
 // DemoRegion is where the demo starts.
 const DemoRegion = "us-west-2"
+
+// demoSpeed plays an installation of several minutes in some twenty seconds.
+const demoSpeed = 20
 
 // Home is where zonedeck keeps things on this computer.
 type Home struct{ data, cache, config string }
@@ -59,7 +65,9 @@ func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
 	}
 	checkIP := cmp.Or(os.Getenv("ZONEDECK_CHECKIP_URL"), "https://checkip.amazonaws.com")
 	e := New(provider.New(checkIP, log), h.data, h.cache)
-	e.Dialer = remote.SSH{}
+	// The command line has refused a patience that cannot be read.
+	e.Patience, _ = install.ParsePatience(os.Getenv(install.PatienceVariable))
+	e.Dialer = remote.SSH{ConnectTimeout: e.Patience.Times(15 * time.Second)}
 	return e
 }
 
@@ -67,14 +75,18 @@ func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
 func Demo(dir string) *engine.Engine { return demoEngine(dir, nil) }
 
 func demoEngine(dir string, log *slog.Logger) *engine.Engine {
-	return New(provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log), dir,
-		filepath.Join(dir, "cache"))
+	connector := provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log)
+	e := New(connector, dir, filepath.Join(dir, "cache"))
+	machines := fake.New(fake.Options{Dir: filepath.Join(dir, "machines"), Speed: demoSpeed})
+	e.Dialer = remote.Fake{Handle: machines.Handle, Disks: filepath.Join(dir, "disks")}
+	return e
 }
 
 // New returns an engine that keeps its database, keys and logs in data. Its machines are simulated ones.
 func New(connector cloud.Connector, data, cache string) *engine.Engine {
 	return &engine.Engine{
-		Connector: connector, Store: state.New(data), Dialer: remote.Fake{}, Random: rand.Reader,
+		Connector: connector, Store: state.New(data), Dialer: remote.Fake{Handle: fake.New(fake.Options{}).Handle},
+		Random:  rand.Reader,
 		KeysDir: filepath.Join(data, "keys"), LogsDir: filepath.Join(data, "logs"), CacheDir: cache,
 	}
 }

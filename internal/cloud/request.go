@@ -90,8 +90,10 @@ type Launch struct {
 	Template     TemplateRef
 	// SelfDestruct lets the machine read its tags, and makes a poweroff terminate it.
 	SelfDestruct bool
-	Tags         Tags // for the instances
-	PartTags     Tags // for their volumes, interfaces and spot requests
+	// TagsHidden keeps it from reading them after all, which EC2 refuses if a key has a slash or a space.
+	TagsHidden bool
+	Tags       Tags // for the instances
+	PartTags   Tags // for their volumes, interfaces and spot requests
 }
 
 // Rehearsal is as much of a create as AWS can judge before anything exists.

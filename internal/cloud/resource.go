@@ -88,7 +88,7 @@ type Resource struct {
 	// GuardDuty marks the endpoint and the group that AWS puts into a VPC by itself.
 	GuardDuty    bool
 	Associations []string // a route table's
-	Rules        []Rule   // a security group's SSH rules
+	Rules        []Rule   // a security group's, for single ports
 	Machine      Machine  // an instance's
 	// Failure is why an instance or a NAT gateway ended, if EC2 says.
 	Failure *Error
@@ -103,9 +103,13 @@ type Machine struct {
 	Launched            time.Time
 }
 
-// Rule lets one IPv4 range reach SSH.
+// SSHPort is the port that every other is opened like.
+const SSHPort = 22
+
+// Rule lets one IPv4 range reach one TCP port.
 type Rule struct {
 	CIDR string
+	Port int // zero means SSH's
 	// Caller is set on a rule for someone's own address, and tells allow-me whose it is.
 	Caller string
 }

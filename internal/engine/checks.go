@@ -11,7 +11,7 @@ import (
 )
 
 func (e *Engine) checker() preflight.Checker {
-	return preflight.Checker{Catalogue: e.reader(), Refusals: e.Store.Refusals}
+	return preflight.Checker{Catalogue: e.reader(), Refusals: e.Store.Refusals, CheckDialer: e.Dialer.Check}
 }
 
 // Preflight runs every check that comes before the first write. The file's region, if any, wins over the target's.

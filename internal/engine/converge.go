@@ -14,6 +14,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/engine/provision"
 	"github.com/zonedeck/zonedeck/internal/engine/teardown"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/wait"
@@ -28,7 +29,14 @@ func Desired(rec *record.Record) journal.Graph {
 	return slices.Concat(
 		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec)).In(record.NetworkStage),
 		pools.Tasks(rec).In(record.MachineStage),
+		provision.Tasks(rec).In(record.SoftwareStage),
 	)
+}
+
+// isBuilt reports whether all that is desired in those stages has been done.
+func isBuilt(rec *record.Record, stages ...record.Stage) bool {
+	desired := Desired(rec)
+	return !slices.ContainsFunc(stages, func(stage record.Stage) bool { return !desired.Stage(stage).Done(rec) })
 }
 
 // runMachines builds the network and launches the machines, moving

@@ -7,8 +7,10 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
@@ -19,8 +21,10 @@ import (
 
 // CreateOptions changes how Create and Resume meet trouble.
 type CreateOptions struct {
-	KeepOnFailure   bool
-	WaitForCapacity time.Duration
+	KeepOnFailure bool
+	// KeepFailedInstall is KeepOnFailure for the software alone, for a front end that will ask what to do.
+	KeepFailedInstall bool
+	WaitForCapacity   time.Duration
 }
 
 // Create builds a plan and returns once it is ready. A failure, or the end of
@@ -38,28 +42,58 @@ func (e *Engine) Create(ctx context.Context, plan *Plan, options CreateOptions, 
 	}
 	rec := plan.NewRecord(hex.EncodeToString(id))
 	r := journal.New(e.tools(plan.Cloud(), observe), rec)
-	if err := r.Commit(Desired(rec).Stage(record.MachineStage).Declare); err != nil {
+	if err := r.Commit(declareAhead); err != nil {
 		return Snapshot{}, fmt.Errorf("%w; nothing was created", err)
 	}
-	err = e.bringUp(ctx, r, options, nil)
+	if !plan.Software.Empty() {
+		e.pruneLogs()
+	}
+	err = bringUp(ctx, r, options, nil)
 	return r.Result(), err
 }
 
+// declareAhead puts on the record the steps that no failover changes, so that progress can show all that is to come.
+func declareAhead(rec *record.Record) {
+	desired := Desired(rec)
+	slices.Concat(desired.Stage(record.MachineStage), desired.Stage(record.SoftwareStage)).Declare(rec)
+}
+
 // bringUp brings what is up to what is desired. If it fails, it rolls back or says what is left.
-func (e *Engine) bringUp(ctx context.Context, r *journal.Run, options CreateOptions, leftover error) error {
-	err := runMachines(ctx, r, options.WaitForCapacity)
-	if err == nil {
-		var untidy error
-		untidy, err = settleIn(ctx, r)
-		leftover = cmp.Or(leftover, untidy)
-	}
-	if err == nil {
-		err = r.Commit((*record.Record).MarkReady)
-	}
-	if err != nil {
+func bringUp(ctx context.Context, r *journal.Run, options CreateOptions, leftover error) error {
+	if err := runMachines(ctx, r, options.WaitForCapacity); err != nil {
 		return giveUp(ctx, r, options, err)
 	}
-	return reportLeftover(r, leftover)
+	untidy, err := settleIn(ctx, r)
+	if err := cmp.Or(err, access.CheckKey(r)); err != nil {
+		return giveUp(ctx, r, options, err)
+	}
+	if err := r.Build(ctx, Desired(r.View()).Stage(record.SoftwareStage)); err != nil {
+		return giveUpInstall(ctx, r, options, err)
+	}
+	if err := r.Commit((*record.Record).MarkReady); err != nil {
+		return giveUp(ctx, r, options, err)
+	}
+	return reportLeftover(r, cmp.Or(leftover, untidy))
+}
+
+// giveUpInstall keeps the machines if it may, since they can have been hard to get.
+func giveUpInstall(ctx context.Context, r *journal.Run, options CreateOptions, cause error) error {
+	rec := r.View()
+	keep := options.KeepOnFailure || options.KeepFailedInstall || rec.IsProtected()
+	switch {
+	case ctx.Err() != nil && rec.IsProtected():
+		return leave(r, record.Creating, outcome.ErrInterrupted,
+			outcome.Advise("The machines go on installing. Follow them again with: %s", outcome.Resume(rec.Name)))
+	case ctx.Err() != nil || !keep:
+		return giveUp(ctx, r, options, cause)
+	}
+	phase := record.Failed
+	if rec.EverReady() {
+		phase = record.Ready // it reads as degraded, and can still be stopped and started
+	}
+	r.Note((*record.Record).Protect) // the user is about to log in and look
+	return leave(r, phase, cause, outcome.Advise("Try again with: %s\nOr remove it with: %s",
+		outcome.Resume(rec.Name), outcome.Delete(rec.Name)))
 }
 
 func reportLeftover(r *journal.Run, leftover error) error {
@@ -82,7 +116,7 @@ func giveUp(ctx context.Context, r *journal.Run, options CreateOptions, cause er
 	switch {
 	case rec.IsProtected():
 		return giveUpRepair(r, cause)
-	case account.LockedOut(cause):
+	case account.LockedOut(cause), errors.Is(cause, record.ErrBusy): // neither is the machines' fault
 		return leave(r, record.Creating, cause, resume)
 	case options.KeepOnFailure && !interrupted:
 		return leave(r, record.Failed, errors.Join(cause, teardown.Release(ctx, r)), resume)

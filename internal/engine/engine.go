@@ -20,6 +20,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/software/install"
 )
 
 // Engine is safe for concurrent use. Every exported field must be set.
@@ -31,6 +32,8 @@ type Engine struct {
 	LogsDir   string
 	CacheDir  string
 	Random    io.Reader // for IDs and keys
+	// Patience multiplies the limits of an installation. Zero means 1.
+	Patience install.Patience
 
 	underWay sync.Map // of Snapshot by ID, for the records that this process has made busy
 }
@@ -87,6 +90,8 @@ func (e *Engine) UnderWay() (snapshots []Snapshot) {
 
 func (e *Engine) keys() remote.Keys { return remote.Keys{Dir: e.KeysDir, Random: e.Random} }
 
+func (e *Engine) reach() remote.Reach { return remote.Reach{Keys: e.keys(), Dialer: e.Dialer} }
+
 func (e *Engine) reader() catalogue.Reader {
 	return catalogue.Reader{Connector: e.Connector, CacheDir: e.CacheDir}
 }
@@ -94,7 +99,7 @@ func (e *Engine) reader() catalogue.Reader {
 // tools are those of a run that stores its record.
 func (e *Engine) tools(c cloud.Cloud, observe Observer) journal.Tools {
 	return journal.Tools{
-		Cloud: c, Store: e.Store, Keys: e.keys(), Logs: journal.Logs(e.LogsDir),
+		Cloud: c, Store: e.Store, Reach: e.reach(), Patience: e.Patience, Logs: journal.Logs(e.LogsDir),
 		Observe: func(s Snapshot) {
 			if s.Busy() {
 				e.underWay.Store(s.ID, s)

@@ -9,9 +9,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/engine/provision"
 	"github.com/zonedeck/zonedeck/internal/engine/survey"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 // change is something done to a living environment.
@@ -45,7 +47,16 @@ func (e *Engine) Stop(ctx context.Context, profile, name string, observe Observe
 
 // Start starts the stopped machines and waits until they run. They get new public addresses.
 func (e *Engine) Start(ctx context.Context, profile, name string, observe Observer) (Snapshot, error) {
-	return e.operate(ctx, profile, name, observe, pools.Start)
+	return e.operate(ctx, profile, name, observe, func(ctx context.Context, r *journal.Run) error {
+		if err := pools.Start(ctx, r); err != nil {
+			return err
+		}
+		rec := r.View()
+		if leader := rec.ControlPlane(); leader != nil && leader.Software.Proven {
+			_, _ = provision.ReadKubeconfig(ctx, r.Reach, rec) // it stores the new address, as asking for it would
+		}
+		return deadline.Tell(ctx, r, rec.Expires) // a machine that cannot read its tags may have missed an extension
+	})
 }
 
 // AllowMe opens SSH to today's address in place of our own earlier one. The snapshot's CallerCIDR is the address.
@@ -55,22 +66,54 @@ func (e *Engine) AllowMe(ctx context.Context, profile, name string) (Snapshot, e
 
 // Extend adds to the deadline, or to now if that has passed.
 func (e *Engine) Extend(ctx context.Context, profile, name string, more spec.Duration) (Snapshot, error) {
-	extend := func(ctx context.Context, r *journal.Run) error { return deadline.Extend(ctx, r, more) }
-	s, err := e.operate(ctx, profile, name, nil, extend)
+	return e.moveDeadline(ctx, profile, name, func(ctx context.Context, r *journal.Run) error {
+		return deadline.Extend(ctx, r, more)
+	})
+}
+
+// moveDeadline takes turns with others that do, and works even beside a repair.
+func (e *Engine) moveDeadline(ctx context.Context, profile, name string, move change) (Snapshot, error) {
+	rec, err := e.load(name)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	var unlock func()
+	err = wait.Poll(ctx, "another change to the deadline", wait.FreshFor, func() (_ bool, err error) {
+		unlock, err = e.Store.Lock("the deadline of " + rec.ID)
+		if errors.Is(err, record.ErrLocked) {
+			return false, nil
+		}
+		return true, err
+	})
+	if err != nil {
+		return rec.Snapshot(false), err
+	}
+	defer unlock()
+	s, err := e.operate(ctx, profile, name, nil, move)
 	if !errors.Is(err, record.ErrLocked) {
 		return s, err
 	}
-	// A repair may wait for hours, and the healthy machines must not expire meanwhile.
-	// Only the tags are written, and the repair reads the new deadline from them.
 	s, _ = e.Get(name)
-	if !s.IsProtected() || s.Goal == record.Down {
+	if !s.IsProtected() || s.Goal == record.Down || deadline.HidesTags(&s.Record) {
 		return s, err
 	}
-	drift, err := survey.Compare(ctx, e.reader(), profile, &s.Record)
+	return e.moveBesideRepair(ctx, profile, &s.Record, move)
+}
+
+// moveBesideRepair writes only the tags, from which the repair reads the new
+// deadline. It may wait for hours, and the healthy machines must not expire meanwhile.
+func (e *Engine) moveBesideRepair(
+	ctx context.Context, profile string, rec *record.Record, move change,
+) (Snapshot, error) {
+	drift, err := survey.Compare(ctx, e.reader(), profile, rec)
 	if err != nil {
-		return s, err
+		return rec.Snapshot(true), err
 	}
-	drift.Apply(&s.Record)
-	err = extend(ctx, journal.New(journal.Tools{Cloud: drift.Cloud, Observe: func(Snapshot) {}}, &s.Record))
-	return s, account.Advise(err, drift.Cloud.Profile())
+	drift.Apply(rec)
+	r := journal.New(journal.Tools{Cloud: drift.Cloud, Reach: e.reach(), Observe: func(Snapshot) {}}, rec)
+	err = move(ctx, r)
+	if err == nil {
+		_ = deadline.AwaitVisible(ctx, r) // the extension stands either way
+	}
+	return rec.Snapshot(true), account.Advise(err, drift.Cloud.Profile())
 }

@@ -107,7 +107,8 @@ func TestTheReviewSaysWhatFollows(t *testing.T) {
 		}},
 		"a ttl with NAT": {
 			yaml: "ttl: 8h\ntags: {a/b: c}\npools: [{instanceTypes: [m5.large], private: true}]", words: []string{
-				"1 NAT gateway: about $0.05", "Any poweroff destroys", "NAT bills on", "left off the instances: a/b",
+				"1 NAT gateway: about $0.05", "Any poweroff destroys", "NAT bills on",
+				"the tag a/b cannot read its own tags",
 				"no way in",
 			},
 		},

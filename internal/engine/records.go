@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/engine/survey"
@@ -81,6 +82,9 @@ func (e *Engine) load(name string) (*record.Record, error) {
 	if rec, err := e.Store.Get(name); rec != nil || err != nil {
 		return rec, err
 	}
+	if bare, _, exact := strings.Cut(name, record.IDMark); exact {
+		return nil, outcome.Usagef("the %s that was meant is no longer on record, so nothing was changed", bare)
+	}
 	living, _ := e.List() // only for a suggestion
 	names := make([]string, len(living))
 	for i := range living {
@@ -96,13 +100,14 @@ func (e *Engine) load(name string) (*record.Record, error) {
 
 // claim locks an environment and reads its record.
 func (e *Engine) claim(name string) (rec *record.Record, unlock func(), err error) {
-	if _, err := e.load(name); err != nil {
+	rec, err = e.load(name)
+	if err != nil {
 		return nil, nil, err
 	}
 	unlock, err = e.Store.Lock(name)
 	if errors.Is(err, record.ErrLocked) {
 		return nil, nil, fmt.Errorf("%s is %w by another zonedeck that is working on it; "+
-			"wait for that to finish, or stop it first", name, err)
+			"wait for that to finish, or stop it first", rec.Name, err)
 	} else if err != nil {
 		return nil, nil, err
 	}

@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
@@ -30,11 +29,11 @@ func (e *Engine) Resume(
 	if err != nil {
 		return rec.Snapshot(false), err
 	}
-	err = e.resume(ctx, r, options)
+	err = resume(ctx, r, options)
 	return r.Result(), err
 }
 
-func (e *Engine) resume(ctx context.Context, r *journal.Run, options CreateOptions) error {
+func resume(ctx context.Context, r *journal.Run, options CreateOptions) error {
 	if err := checkResumable(r.View()); err != nil {
 		return err
 	}
@@ -46,22 +45,14 @@ func (e *Engine) resume(ctx context.Context, r *journal.Run, options CreateOptio
 		rec := r.View()
 		return leave(r, rec.Phase, err, record.ResumeOrDelete(rec.Name))
 	}
-	if rec := r.View(); rec.Phase == record.Ready && isBuilt(rec) {
+	if rec := r.View(); rec.Phase == record.Ready && Desired(rec).Done(rec) {
 		return reportLeftover(r, leftover)
 	}
 	err = r.Commit(func(rec *record.Record) { rec.Phase, rec.Error, rec.Refusals = record.Creating, "", nil })
 	if err != nil {
 		return err
 	}
-	return e.bringUp(ctx, r, options, leftover)
-}
-
-// isBuilt reports whether every step that is desired has been done.
-func isBuilt(rec *record.Record) bool {
-	return !slices.ContainsFunc(Desired(rec), func(t journal.Task) bool {
-		step := rec.Step(t.Key)
-		return step == nil || step.State != record.StepDone
-	})
+	return bringUp(ctx, r, options, leftover)
 }
 
 // protectOldMachines is for a create that never finished, but has had all its machines

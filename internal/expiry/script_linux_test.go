@@ -121,7 +121,8 @@ func (m *machine) tick(replies ...reply) bool {
 func TestShellcheck(t *testing.T) {
 	shellcheck, m := need(t, "shellcheck"), launch(t, future)
 	m.write("boot.sh", m.bootHook)
-	output, err := exec.Command(shellcheck, m.path("boot.sh"), m.path("var/lib/zonedeck/check.sh")).CombinedOutput()
+	scripts := []string{"tell.sh", m.path("boot.sh"), m.path("var/lib/zonedeck/check.sh")}
+	output, err := exec.Command(shellcheck, scripts...).CombinedOutput()
 	if err != nil {
 		t.Errorf("%v\n%s", err, output)
 	}
@@ -193,5 +194,19 @@ func TestAnImageDoesNotInheritTheDeadline(t *testing.T) {
 	m.becomes("i-second")
 	if m.tick(failed) {
 		t.Error("a machine with no ttl powered off at the deadline of the one that its image came from")
+	}
+}
+
+func TestAMachineThatCannotReadItsTagsIsTold(t *testing.T) {
+	m := launch(t, past)
+	hidden := reply{http.StatusNotFound, ""}
+	m.run(tell(m.root, future))
+	m.boot()
+	if m.tick(hidden) {
+		t.Error("it powered off before the deadline that it was told")
+	}
+	m.run(tell(m.root, past))
+	if !m.tick(hidden) {
+		t.Error("it ran on past the deadline that it was told")
 	}
 }

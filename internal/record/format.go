@@ -2,6 +2,7 @@ package record
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 )
@@ -11,11 +12,22 @@ const Version = 2
 
 // Format is the oldest format that holds all of the record.
 func (r *Record) Format() int {
-	resized := r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts())
-	if resized || len(r.Borrowed) > 0 || len(r.Plan.OptionalKinds) > 0 {
+	if slices.Contains(r.novelties(), true) {
 		return 2
 	}
 	return 1
+}
+
+// novelties has an entry for each thing that the reader of format 1 would lose or get wrong: true if the record uses it.
+func (r *Record) novelties() []bool {
+	return []bool{
+		r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts()),
+		len(r.Borrowed) > 0,
+		len(r.Plan.OptionalKinds) > 0,
+		!r.Plan.Software.Empty(),
+		slices.ContainsFunc(r.Plan.Pools, func(p Pool) bool { return p.TagsHidden }),
+		slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.TagsHidden }),
+	}
 }
 
 // Upgrade fills in what an older zonedeck did not store, or has dropped. It is called on every record that is read.

@@ -26,6 +26,9 @@ type Node struct {
 	DiskGiB   int         `json:"diskGiB,omitempty"`
 	Launched  time.Time   `json:"launched"`
 	Price     *float64    `json:"pricePerHour,omitempty"` // nil if unknown
+	// TagsHidden is set if it cannot read its deadline from its tags, and so must be told of a change.
+	TagsHidden bool         `json:"tagsHidden,omitempty"`
+	Software   Installation `json:"software,omitzero"`
 }
 
 // Unlisted is the Reason of a node that reads no longer show. Only a write can prove that it has gone.

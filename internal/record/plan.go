@@ -5,6 +5,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/software"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -25,7 +26,8 @@ type Plan struct {
 	Ingress       []string `json:"ingress,omitempty"`
 	Pools         []Pool   `json:"pools,omitempty"` // those of at least one machine
 	// PublicKey is the user's own, to import. Without it or a key name, a new key is made.
-	PublicKey string `json:"publicKey,omitempty"`
+	PublicKey string        `json:"publicKey,omitempty"`
+	Software  software.Plan `json:"software,omitzero"`
 	// OptionalKinds are the optional kinds of resource that the environment may come to have.
 	OptionalKinds []cloud.Kind `json:"optionalKinds,omitempty"`
 }
@@ -57,6 +59,8 @@ type Pool struct {
 	Template        cloud.TemplateRef `json:"template,omitzero"`
 	Tags            cloud.Tags        `json:"tags,omitempty"` // the user's, with the template's
 	Prices          []Price           `json:"prices,omitempty"`
+	// TagsHidden is set if the machines have a ttl, and a tag whose key keeps them from reading their own tags.
+	TagsHidden bool `json:"tagsHidden,omitempty"`
 }
 
 // Price is what one machine costs, in US dollars per hour. An on-demand price has no zone.
@@ -113,4 +117,12 @@ func (p *Plan) Counts() map[string]int {
 		counts[pool.Name] = pool.Count
 	}
 	return counts
+}
+
+// Ports lists those that are opened like SSH, beside it.
+func (p *Plan) Ports() []int {
+	if p.Software.Kubeadm() {
+		return []int{software.APIPort}
+	}
+	return nil
 }

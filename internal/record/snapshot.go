@@ -1,6 +1,7 @@
 package record
 
 import (
+	"strings"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/outcome"
@@ -56,4 +57,13 @@ func (r *Record) GoneError() error {
 		return outcome.Usagef("%s was deleted %s ago", r.Name, text.Span(time.Since(r.Ended)))
 	}
 	return outcome.With(outcome.Usagef("%s is partly deleted", r.Name), "finish that with: %s", outcome.Delete(r.Name))
+}
+
+// IDMark joins a name to an ID. No name may contain it.
+const IDMark = "@"
+
+// Ref is a name that means this environment alone, even once another has taken its own.
+func (r *Record) Ref() string {
+	name, _, _ := strings.Cut(r.Name, IDMark)
+	return name + IDMark + r.ID
 }

@@ -35,6 +35,9 @@ func (r *Record) Status(now time.Time, locked bool) (status Status, reason strin
 			stopped = append(stopped, node.Name)
 		}
 	}
+	if r.LacksSoftware() {
+		faults = append(faults, cmp.Or(r.Error, "its software is not all installed"))
+	}
 	switch {
 	case len(faults) > 0:
 		return Degraded, strings.Join(text.Few(faults, 3), "; ")

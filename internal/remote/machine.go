@@ -10,6 +10,8 @@ import (
 // Dialer gives the Machine at the end of a route. It makes no connection: each of the Machine's calls makes its own.
 type Dialer interface {
 	Dial(Route) Machine
+	// Check says what this computer lacks, if it cannot dial.
+	Check() error
 }
 
 // Machine is one node, as its login user. Nothing on it prompts, and calls may overlap.

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
@@ -27,7 +28,8 @@ func Next(s engine.Snapshot) Actions {
 		return Actions{outcome.Delete(s.Name)}
 	case s.Adopted && live < max(len(s.Nodes), 1): // a replacement needs the file that it was made from
 		return Actions{outcome.Delete(s.Name)}
-	case s.Phase == record.Ready && live == len(s.Nodes):
+	case s.Phase == record.Ready && live == len(s.Nodes) &&
+		(!s.LacksSoftware() || slices.ContainsFunc(s.Nodes, isStopped)):
 		return Actions{outcome.Start(s.Name)}
 	}
 	return Actions{outcome.Resume(s.Name), outcome.Delete(s.Name)}
@@ -72,3 +74,5 @@ func IsFromDemo(err error) bool {
 	_, marked := errors.AsType[demoError](err)
 	return marked
 }
+
+func isStopped(n record.Node) bool { return n.State == cloud.Stopped || n.State == cloud.Stopping }

@@ -6,6 +6,8 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"os"
+	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
@@ -41,6 +43,9 @@ func Tasks(rec *record.Record) journal.Graph {
 			Makes(createGroup),
 		journal.Task{Key: rulesStep, Label: "SSH rules", After: []string{groupStep}}.Links(openGroup),
 	}
+	for _, port := range rec.Plan.Ports() {
+		tasks = append(tasks, openPort(port))
+	}
 	if rec.Plan.Spec.SSH.KeyName == "" {
 		tasks = append(tasks, journal.Task{Key: keyStep, Label: "Key pair", Kind: cloud.KeyPair}.Makes(importKey))
 	}
@@ -52,15 +57,41 @@ func createGroup(ctx context.Context, call journal.Call) (cloud.Resource, error)
 }
 
 func openGroup(ctx context.Context, call journal.Call) error {
-	plan, caller := &call.Record.Plan, ""
-	if len(plan.Spec.Network.Ingress) == 0 {
-		caller = callerMark(call.Record.Owner)
+	return call.Cloud.Allow(ctx, GroupID(call), rules(call.Record, cloud.SSHPort), true)
+}
+
+// openPort is a task of its own, since a port can be added to a live environment.
+func openPort(port int) journal.Task {
+	return journal.Task{
+		Key: fmt.Sprintf("port/%d", port), Label: fmt.Sprintf("Port %d", port), After: []string{groupStep},
+	}.
+		Links(func(ctx context.Context, call journal.Call) error {
+			return call.Cloud.Allow(ctx, GroupID(call), rules(call.Record, port), false)
+		})
+}
+
+// rules opens a port to the ranges that the user named, and to the caller's own address as it was last seen.
+func rules(rec *record.Record, port int) (all []cloud.Rule) {
+	named := rec.Plan.Spec.Network.Ingress
+	for _, cidr := range named {
+		all = append(all, cloud.Rule{CIDR: cidr, Port: port})
 	}
-	var rules []cloud.Rule
-	for _, cidr := range plan.Ingress {
-		rules = append(rules, cloud.Rule{CIDR: cidr, Caller: caller})
+	if rec.CallerCIDR != "" && !slices.Contains(named, rec.CallerCIDR) {
+		all = append(all, cloud.Rule{CIDR: rec.CallerCIDR, Port: port, Caller: callerMark(rec.Owner)})
 	}
-	return call.Cloud.Allow(ctx, GroupID(call), rules, true)
+	return all
+}
+
+// CheckKey fails a create whose private key has gone from this computer meanwhile: nobody could ever log in.
+func CheckKey(r *journal.Run) error {
+	rec := r.View()
+	if rec.IsProtected() || rec.Step(keyStep) == nil || rec.Plan.PublicKey != "" {
+		return nil
+	}
+	if _, err := os.Stat(r.Keys.Path(rec.ID)); err != nil {
+		return fmt.Errorf("the new SSH key has gone from this computer, so nobody could log in: %w", err)
+	}
+	return nil
 }
 
 func importKey(ctx context.Context, call journal.Call) (made cloud.Resource, err error) {

@@ -14,7 +14,8 @@ import (
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
-// AllowMe opens SSH to today's address in place of the caller's earlier one, and leaves every other rule.
+// AllowMe opens SSH, and the ports that go with it, to today's address in place of the caller's
+// earlier one. It leaves every other rule.
 func AllowMe(ctx context.Context, r *journal.Run) error {
 	rec := r.View()
 	// While the first rules are still to be added, one that exists would make AWS refuse them all.
@@ -38,12 +39,14 @@ func AllowMe(ctx context.Context, r *journal.Run) error {
 	outdated := slices.DeleteFunc(slices.Clone(group.Rules), func(rule cloud.Rule) bool {
 		return rule.CIDR == mine.CIDR || rule.Caller == "" || rule.Caller != mine.Caller && rule.CIDR != rec.CallerCIDR
 	})
-	// The new rule goes in first, so that a failure never locks the user out.
-	err = wait.Persist(ctx, "allow", time.Time{}, func() error {
-		return r.Cloud.Allow(ctx, group.ID, []cloud.Rule{mine}, false)
-	})
-	if err != nil && cloud.KindOf(err) != cloud.Exists {
-		return err
+	// The new rules go in first, so that a failure never locks the user out. One that exists would fail a joint call.
+	for _, mine.Port = range portsOf(rec, group) {
+		err := wait.Persist(ctx, "allow", time.Time{}, func() error {
+			return r.Cloud.Allow(ctx, group.ID, []cloud.Rule{mine}, false)
+		})
+		if err != nil && cloud.KindOf(err) != cloud.Exists {
+			return err
+		}
 	}
 	if len(outdated) > 0 {
 		err := wait.Persist(ctx, "disallow", time.Time{}, func() error {
@@ -54,6 +57,17 @@ func AllowMe(ctx context.Context, r *journal.Run) error {
 		}
 	}
 	return r.Commit(func(rec *record.Record) { rec.CallerCIDR = mine.CIDR })
+}
+
+// portsOf goes by the group's own rules too, which are all that an adopted environment has.
+func portsOf(rec *record.Record, group cloud.Resource) []int {
+	ports := append([]int{cloud.SSHPort}, rec.Plan.Ports()...)
+	for _, rule := range group.Rules {
+		if rule.Caller != "" {
+			ports = append(ports, rule.Port)
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(ports)))
 }
 
 func callerRule(ctx context.Context, c cloud.Builder) (cloud.Rule, error) {

@@ -82,6 +82,9 @@ func Extend(ctx context.Context, r *journal.Run, more spec.Duration) error {
 		from = time.Now()
 	}
 	deadline := After(more, from)
+	if err := Tell(ctx, r, deadline); err != nil {
+		return fmt.Errorf("the deadline is still %s: %w", cloud.ExpiryTag(rec.Expires), err)
+	}
 	if err := tag(ctx, r, deadline); err != nil {
 		return fmt.Errorf("the deadline may still be %s: %w", cloud.ExpiryTag(rec.Expires), err)
 	}
@@ -121,4 +124,13 @@ func recordedBearers(rec *record.Record) (resources []cloud.Resource) {
 		}
 	}
 	return resources
+}
+
+// AwaitVisible waits until reads show the deadline, for a run that stores nothing: the next extension starts from them.
+func AwaitVisible(ctx context.Context, r *journal.Run) error {
+	rec := r.View()
+	return wait.Poll(ctx, "AWS to show the new deadline", wait.FreshFor, func() (bool, error) {
+		anchor, err := r.Cloud.Find(ctx, cloud.Query{Kind: rec.Anchor(), Environment: rec.ID})
+		return !Latest(anchor).Before(rec.Expires), err
+	})
 }

@@ -17,7 +17,10 @@ func Restart(ctx context.Context, r *journal.Run) error {
 	rec := r.View()
 	deadline := After(rec.Plan.Spec.TTL, time.Now())
 	launching := !rec.IsProtected() && slices.ContainsFunc(rec.Steps, record.Step.Unsent)
-	if rec.Expires.IsZero() || !launching || deadline.Sub(rec.Expires) < worthACall {
+	fixed := slices.ContainsFunc(rec.Steps, func(s record.Step) bool { // its machines would not hear of a change
+		return s.IsLaunch() && !s.Unsent() && rec.Plan.Pool(s.Launch.Pool).TagsHidden
+	})
+	if rec.Expires.IsZero() || !launching || fixed || deadline.Sub(rec.Expires) < worthACall {
 		return nil
 	}
 	if err := tag(ctx, r, deadline); cloud.KindOf(err) == cloud.Denied {

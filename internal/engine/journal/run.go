@@ -2,6 +2,7 @@
 package journal
 
 import (
+	"errors"
 	"sync"
 	"time"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/software/install"
 )
 
 // Tools is what a run works with.
@@ -16,8 +18,9 @@ type Tools struct {
 	Cloud cloud.Cloud
 	// Store is nil when gc deletes what this computer has no record of.
 	Store record.Store
-	Keys  remote.Keys
-	Logs  Logs
+	remote.Reach
+	Patience install.Patience
+	Logs     Logs
 	// Observe is told of every commit.
 	Observe func(record.Snapshot)
 }
@@ -27,8 +30,9 @@ type Run struct {
 	// Cloud can read and make. Whatever removes or retags goes through the Steward.
 	Cloud   cloud.Builder
 	Steward cloud.Steward
-	Keys    remote.Keys
-	Began   time.Time
+	remote.Reach
+	Patience install.Patience
+	Began    time.Time
 
 	store   record.Store
 	logs    Logs
@@ -36,33 +40,69 @@ type Run struct {
 
 	mu  sync.Mutex
 	rec *record.Record
+	// foundBusy is when another process last kept the database from it.
+	foundBusy time.Time
 }
 
 // New starts a run, which takes over the record.
 func New(t Tools, rec *record.Record) *Run {
 	return &Run{
-		Cloud: t.Cloud, Steward: cloud.NewSteward(t.Cloud), Keys: t.Keys, Began: time.Now(),
+		Cloud: t.Cloud, Steward: cloud.NewSteward(t.Cloud), Reach: t.Reach, Patience: t.Patience, Began: time.Now(),
 		store: t.Store, logs: t.Logs, observe: t.Observe, rec: rec,
 	}
 }
 
+// busyLimit is how long another process, perhaps a suspended one, may hold the database before a commit fails.
+const busyLimit = 2 * time.Minute
+
 // Commit changes the record and stores it. The change stays in memory even if
 // storing fails, so that a rollback still knows every ID.
 func (r *Run) Commit(change func(*record.Record)) (err error) {
+	r.apply(change, func() {
+		giveUp := time.Now().Add(busyLimit)
+		err = r.put()
+		for errors.Is(err, record.ErrBusy) && time.Now().Before(giveUp) {
+			err = r.put()
+		}
+	})
+	return err
+}
+
+// Note is Commit for a change that the work can go on without: a later run finds the same thing out from AWS.
+func (r *Run) Note(change func(*record.Record)) {
+	r.apply(change, func() {
+		if time.Since(r.foundBusy) > busyLimit { // a delete must not wait for the database at every step
+			_ = r.put()
+		}
+	})
+}
+
+// Show is Note for a change that need not be stored before the next one is.
+func (r *Run) Show(change func(*record.Record)) { r.apply(change, func() {}) }
+
+func (r *Run) apply(change func(*record.Record), store func()) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	r.rec.Spent = r.rec.SpentBy(time.Now())
 	change(r.rec)
 	r.rec.Revision++
 	if r.store != nil {
-		err = r.store.Put(r.rec)
+		store()
 	}
 	r.observe(r.snapshot(true))
+}
+
+func (r *Run) put() error {
+	err := r.store.Put(r.rec)
+	r.foundBusy = time.Time{}
+	if errors.Is(err, record.ErrBusy) {
+		r.foundBusy = time.Now()
+	}
 	return err
 }
 
-// Note is Commit for a change that the work can go on without: a later run finds the same thing out from AWS.
-func (r *Run) Note(change func(*record.Record)) { _ = r.Commit(change) }
+// Dial returns a running node's Machine.
+func (r *Run) Dial(node record.Node) (remote.Machine, error) { return r.Reach.Dial(r.View(), node) }
 
 func (r *Run) commitStep(key string, change func(*record.Step)) error {
 	return r.Commit(func(rec *record.Record) { change(rec.Step(key)) })

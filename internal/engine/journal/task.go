@@ -36,6 +36,8 @@ type Task struct {
 	// Work is a long step. It ends with its context, or at Limit, and must pick up where an earlier try left off.
 	Work  func(ctx context.Context, r *Run, log io.Writer) error
 	Limit time.Duration
+	// Redo is set if what a long step once did no longer holds, as when there is a new machine to do it on.
+	Redo bool
 }
 
 // Makes gives a task the write that makes its one resource.
@@ -72,6 +74,14 @@ func (g Graph) Stage(stage record.Stage) Graph {
 // Has reports whether the graph wants that step.
 func (g Graph) Has(key string) bool {
 	return slices.ContainsFunc(g, func(t Task) bool { return t.Key == key })
+}
+
+// Done reports whether the record has every task done.
+func (g Graph) Done(rec *record.Record) bool {
+	return !slices.ContainsFunc(g, func(t Task) bool {
+		step := rec.Step(t.Key)
+		return step == nil || step.State != record.StepDone || t.Redo
+	})
 }
 
 // Missing returns the tasks that the record has no step for.

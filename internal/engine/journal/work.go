@@ -3,43 +3,27 @@ package journal
 import (
 	"context"
 	"fmt"
-	"net/url"
-	"os"
-	"path/filepath"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// Logs is the folder of the long steps' logs. They go by the environment's ID, and outlast a rollback.
-type Logs string
-
-// Path is where one step's log is, or would be.
-func (l Logs) Path(id, step string) string {
-	return filepath.Join(string(l), id, url.QueryEscape(step)+".log")
-}
-
-func (l Logs) open(id, step string) (*os.File, error) {
-	path := l.Path(id, step)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return nil, err
-	}
-	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
-}
-
 // work runs a long step. One that is cancelled stays unfinished, for a later run to take up.
 func (r *Run) work(ctx context.Context, t Task) error {
-	rec := r.View()
-	if rec.Step(t.Key).State == record.StepDone {
+	if r.View().Step(t.Key).State == record.StepDone && !t.Redo {
 		return nil
 	}
-	log, err := r.logs.open(rec.ID, t.Key)
+	log, _, err := r.OpenLog(t.Key)
 	if err != nil {
 		return r.Fail(t.Key, fmt.Errorf("cannot open its log: %w", err))
 	}
 	defer log.Close()
-	if err := r.commitStep(t.Key, (*record.Step).Begin); err != nil {
+	err = r.commitStep(t.Key, func(s *record.Step) {
+		s.Started, s.Finished = time.Now(), time.Time{}
+		s.Begin()
+	})
+	if err != nil {
 		return err
 	}
 	limited, cancel := context.WithTimeout(ctx, t.Limit)

@@ -87,8 +87,10 @@ func Request(call journal.Call) (_ cloud.Launch, err error) {
 	request.Tags[cloud.TagPool] = pool.Name
 	request.Tags[cloud.TagUser] = pool.Image.User
 	if !launch.Expires.IsZero() {
-		maps.DeleteFunc(request.Tags, func(key, _ string) bool { return !expiry.ReadableTag(key) })
-		request.SelfDestruct = true
+		if !pool.TagsHidden { // a plan of format 1 leaves such tags off, and a repeat must be the very same request
+			maps.DeleteFunc(request.Tags, func(key, _ string) bool { return !expiry.ReadableTag(key) })
+		}
+		request.SelfDestruct, request.TagsHidden = true, pool.TagsHidden
 		request.Tags[cloud.TagExpires] = cloud.ExpiryTag(launch.Expires)
 		request.UserData, err = expiry.UserData(pool.UserData, launch.Expires)
 	}
@@ -99,9 +101,19 @@ func addNodes(rec *record.Record, step record.Step, instances []cloud.Resource) 
 	pool, slot := rec.Plan.Pool(step.Launch.Pool), step.Launch.Slot
 	for _, instance := range instances {
 		rec.Nodes = append(rec.Nodes, record.Node{
-			ID: instance.ID, Name: rec.FreeNodeName(pool.Name), Pool: pool.Name, Type: slot.Type, Zone: slot.Zone,
-			User: pool.Image.User, Spot: pool.Spot, DiskGiB: pool.RootGiB, Price: pool.PriceIn(slot),
-			State: cloud.Pending, PrivateIP: instance.Machine.PrivateIP, Launched: step.Made,
+			ID:         instance.ID,
+			Name:       rec.FreeNodeName(pool.Name),
+			Pool:       pool.Name,
+			Type:       slot.Type,
+			Zone:       slot.Zone,
+			User:       pool.Image.User,
+			Spot:       pool.Spot,
+			DiskGiB:    pool.RootGiB,
+			Price:      pool.PriceIn(slot),
+			State:      cloud.Pending,
+			PrivateIP:  instance.Machine.PrivateIP,
+			Launched:   step.Made,
+			TagsHidden: pool.TagsHidden,
 		})
 	}
 	// In the file's order, so that a node's number does not depend on which launched first.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 	"time"
 
@@ -103,7 +102,7 @@ func (p *preflight) freeze(pool *pool) (record.Pool, error) {
 		Spot: pool.spot(), Private: pool.Private, Spread: pool.Spread,
 		Reservation: pool.CapacityReservation, CapacityBlock: pool.target != nil && pool.target.Block,
 		InstanceProfile: pool.InstanceProfile, UserData: []byte(pool.UserData), Template: pool.template.TemplateRef,
-		Tags: p.poolTags(pool), Prices: p.pricing[pool.Name].OrZero(),
+		Tags: p.poolTags(pool), TagsHidden: p.hidesTags(p.poolTags(pool)), Prices: p.pricing[pool.Name].OrZero(),
 	}, nil
 }
 
@@ -113,8 +112,9 @@ func (p *preflight) warnOfDriver(pool *pool, instanceType string) {
 	case pool.Image != "" || t.Accelerator.Maker == "":
 	case nvidia && pool.OS != spec.GPU && checkDriver(spec.GPU, t.Name) != nil:
 		p.warn("%s has a GPU but %s has no NVIDIA driver", t.Name, cmp.Or(pool.OS, spec.DefaultOS))
-	case nvidia && pool.OS != spec.GPU:
-		p.warn("%s has a GPU but %s has no NVIDIA driver; os: gpu (--os gpu) comes with one",
+	case nvidia && pool.OS != spec.GPU && p.plan.Software.Pool(pool.Name).Driver == nil:
+		p.warn("%s has a GPU but %s has no NVIDIA driver; os: gpu (--os gpu) comes with one, "+
+			"and software.nvidiaDriver installs one",
 			t.Name, cmp.Or(pool.OS, spec.DefaultOS))
 	case !nvidia && pool.OS == spec.GPU:
 		p.warn("os: gpu has only NVIDIA's driver, which does not serve the %s %s of %s",
@@ -144,10 +144,16 @@ func (p *preflight) poolTags(pool *pool) cloud.Tags {
 	maps.DeleteFunc(tags, func(key, _ string) bool { return strings.HasPrefix(key, "zonedeck:") })
 	maps.Copy(tags, p.env.Tags)
 	maps.Copy(tags, pool.Tags)
-	barred := slices.DeleteFunc(slices.Sorted(maps.Keys(tags)), expiry.ReadableTag)
-	if p.env.TTL > 0 && len(barred) > 0 {
-		p.warn("under a ttl the machines read their own tags, whose keys may then hold no slash or space; left off "+
-			"the instances: %s", text.And(barred))
-	}
 	return tags
+}
+
+// hidesTags reports whether a ttl's machines must do without reading their tags, so that they can have them all.
+func (p *preflight) hidesTags(tags cloud.Tags) bool {
+	barred := expiry.UnreadableTags(tags)
+	if p.env.TTL == 0 || len(barred) == 0 {
+		return false
+	}
+	p.warn("a machine with the tag %s cannot read its own tags; the ttl holds, but extend must reach it over ssh",
+		text.And(barred))
+	return true
 }

@@ -26,6 +26,8 @@ type Checker struct {
 	Catalogue catalogue.Reader
 	// Refusals lists the launches that recently found no capacity.
 	Refusals func(account, region string) ([]placement.Refusal, error)
+	// CheckDialer says what this computer lacks, if it cannot reach machines.
+	CheckDialer func() error
 }
 
 // Plan runs every check that comes before the first write. The file's region, if any, wins over the target's.
@@ -156,7 +158,7 @@ func (p *preflight) run() error {
 		}
 	}
 	for _, check := range []func() error{
-		p.resolvePools, p.choose, p.checkClock, p.layOut, p.freezePools,
+		p.resolvePools, p.choose, p.checkClock, p.layOut, p.planSoftware, p.freezePools,
 		finishKey, finishIngress, finishPublicAccess, finishQuotas,
 	} {
 		if err := check(); err != nil {

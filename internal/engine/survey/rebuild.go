@@ -10,6 +10,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/expiry"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
@@ -96,6 +97,7 @@ func adoptNode(rec *record.Record, instance cloud.Resource) {
 	rec.Nodes = append(rec.Nodes, record.Node{
 		ID: instance.ID, Name: rec.FreeNodeName(pool), Pool: pool, User: user,
 		Type: instance.Machine.Type, Zone: instance.Zone, Spot: instance.Machine.Spot,
+		TagsHidden: instance.Tags[cloud.TagExpires] != "" && len(expiry.UnreadableTags(instance.Tags)) > 0,
 	})
 	if launched := instance.Machine.Launched; !launched.IsZero() && launched.Before(rec.Created) {
 		rec.Created = launched

@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/software"
-	"github.com/zonedeck/zonedeck/internal/software/install"
 	"github.com/zonedeck/zonedeck/internal/software/internal/wire"
 )
 
@@ -29,7 +28,7 @@ type event struct {
 	After  time.Duration     `json:",omitempty"`
 	Line   string            `json:",omitempty"`
 	Part   software.PartName `json:",omitempty"`
-	State  install.State     `json:",omitempty"`
+	State  software.State    `json:",omitempty"`
 	Digest string            `json:",omitempty"` // with Done
 	Down   time.Duration     `json:",omitempty"` // with Rebooting
 }
@@ -45,7 +44,7 @@ func (d *disk) clone() disk {
 }
 
 // awaitsJoin reports whether the next event is one that only the join data can bring about.
-func (d *disk) awaitsJoin() bool { return len(d.Future) > 0 && d.Future[0].State == install.Joining }
+func (d *disk) awaitsJoin() bool { return len(d.Future) > 0 && d.Future[0].State == software.Joining }
 
 // next is when the next event is due, if time alone will bring it.
 func (d *disk) next() (time.Time, bool) {
@@ -74,12 +73,12 @@ func (d *disk) happen(at time.Time) {
 	}
 	d.Log += mark.String() + "\n"
 	switch e.State {
-	case install.Installing:
+	case software.Installing:
 		delete(d.Done, e.Part)
-	case install.Done:
+	case software.Done:
 		d.Done[e.Part] = e.Digest
 		d.Installed[e.Part]++
-	case install.Rebooting:
+	case software.Rebooting:
 		d.Since = at.Add(e.Down)
 		if d.Since.After(d.BackAt) {
 			d.BackAt = d.Since
@@ -91,7 +90,7 @@ func (d *disk) happen(at time.Time) {
 
 func (d *disk) stop() {
 	if len(d.Future) > 0 {
-		d.Future = []event{{State: install.Stopped}}
+		d.Future = []event{{State: software.Stopped}}
 		d.happen(time.Now())
 	}
 }

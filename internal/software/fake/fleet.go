@@ -8,6 +8,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"net/url"
@@ -18,6 +19,7 @@ import (
 
 	"github.com/google/renameio/v2"
 
+	"github.com/zonedeck/zonedeck/internal/expiry"
 	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/internal/software"
 	"github.com/zonedeck/zonedeck/internal/software/install"
@@ -54,6 +56,10 @@ func (f *Fleet) Machine(id string) install.Machine { return machine{fleet: f, id
 
 // Handle is for remote.Fake.
 func (f *Fleet) Handle(ctx context.Context, call remote.Call) error {
+	if call.Command == expiry.TellCommand {
+		_, err := fmt.Fprintln(call.Stdout, expiry.Told)
+		return err
+	}
 	return f.Machine(call.Route.Node.ID).Run(ctx, call.Command, call.Stdin, call.Stdout, call.Stderr)
 }
 

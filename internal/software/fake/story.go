@@ -8,7 +8,6 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/software"
-	"github.com/zonedeck/zonedeck/internal/software/install"
 	"github.com/zonedeck/zonedeck/internal/software/internal/wire"
 )
 
@@ -27,23 +26,23 @@ func (m machine) foresee(steps []step, done map[software.PartName]string) []even
 		s.part = software.PartName(strings.TrimPrefix(step.Part, "-"))
 		switch {
 		case step.Kind == wire.CloudInit:
-			s.mark(install.Booting)
+			s.mark(software.Booting)
 			if len(done) == 0 {
 				s.say(8, "Waiting for cloud-init")
 			}
 		case done[s.part] == step.Digest && step.Kind == wire.Script:
-			s.mark(install.Kept)
+			s.mark(software.Kept)
 		case done[s.part] == step.Digest:
-			s.mark(install.Checking)
+			s.mark(software.Checking)
 			s.say(1, "Checking "+step.Part)
-			s.mark(install.Kept)
+			s.mark(software.Kept)
 		default:
 			if !s.install(step, m.failure(s.part)) {
 				return s.events
 			}
 		}
 	}
-	return append(s.events, event{State: install.Finished})
+	return append(s.events, event{State: software.Finished})
 }
 
 func (m machine) failure(part software.PartName) string {
@@ -53,7 +52,7 @@ func (m machine) failure(part software.PartName) string {
 	return m.fleet.options.Fail(m.id, part)
 }
 
-func (s *story) mark(state install.State) {
+func (s *story) mark(state software.State) {
 	s.events = append(s.events, event{Part: s.part, State: state})
 }
 
@@ -69,14 +68,14 @@ func (s *story) say(seconds int, lines ...string) {
 func (s *story) reboot(why string) {
 	s.say(1, "Rebooting, since "+why)
 	s.events = append(s.events,
-		event{Part: s.part, State: install.Rebooting, Down: 30 * s.second},
-		event{State: install.Booting})
-	s.mark(install.Installing)
+		event{Part: s.part, State: software.Rebooting, Down: 30 * s.second},
+		event{State: software.Booting})
+	s.mark(software.Installing)
 }
 
 // install reports whether the run goes on after the step.
 func (s *story) install(step step, failure string) bool {
-	s.mark(install.Installing)
+	s.mark(software.Installing)
 	switch {
 	case failure != "":
 		s.say(10, "Installing "+step.Part, failure)
@@ -85,14 +84,14 @@ func (s *story) install(step step, failure string) bool {
 	default:
 		s.builtIn(step.Kind, step.values)
 	}
-	end := event{Part: s.part, State: install.Failed, Line: failure}
+	end := event{Part: s.part, State: software.Failed, Line: failure}
 	if failure == "" {
-		end.State, end.Digest = install.Done, step.Digest
+		end.State, end.Digest = software.Done, step.Digest
 	} else if step.ContinueOnError {
-		end.State = install.Ignored
+		end.State = software.Ignored
 	}
 	s.events = append(s.events, end)
-	return end.State != install.Failed
+	return end.State != software.Failed
 }
 
 var failingExit = regexp.MustCompile(`^exit ([1-9]\d*)$`)
@@ -164,8 +163,8 @@ func (s *story) kubernetes(leads bool, v map[string]string) {
 		s.mark(wire.Serving)
 		s.say(2, "Applying "+v["NETWORK"])
 	} else {
-		s.mark(install.Waiting)
-		s.mark(install.Joining)
+		s.mark(software.Waiting)
+		s.mark(software.Joining)
 		s.say(6, "[preflight] Running pre-flight checks", "[kubelet-start] Starting the kubelet",
 			"This node has joined the cluster")
 	}

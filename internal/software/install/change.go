@@ -9,40 +9,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/software"
 )
 
-// State is how a part, or a node as a whole, is doing. The scripts write these words.
-type State string
-
-// The states of a node as a whole, whose changes have no Part.
-const (
-	Connecting   State = "connecting"
-	Booting      State = "booting" // waiting for cloud-init
-	Reconnecting State = "reconnecting"
-	Reconnected  State = "reconnected"
-	Finished     State = "finished"
-	Stopped      State = "stopped"
-)
-
-// The states of a part. Rebooting and Failed also come with no Part.
-const (
-	Checking   State = "checking" // what an earlier run installed
-	Installing State = "installing"
-	Rebooting  State = "rebooting"
-	Waiting    State = "waiting" // for the control plane
-	Joining    State = "joining"
-	Done       State = "done"
-	Kept       State = "kept"    // done by an earlier run, and still good
-	Ignored    State = "ignored" // a script that failed, and may
-	Failed     State = "failed"
-)
-
-// Passed reports whether the part is behind the node.
-func (s State) Passed() bool { return s == Done || s == Kept || s == Ignored }
-
 // Change is a step forward on one node. Joining a run that is under way replays its changes so far.
 type Change struct {
 	Node  string
 	Part  software.PartName
-	State State
+	State software.State
 	// Started is when the part began, and At when it came to this state, by the machine's clock.
 	Started, At time.Time
 	// Line is the last line of the log, or the reason for Failed and Ignored. It is safe to show.

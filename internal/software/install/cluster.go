@@ -79,7 +79,7 @@ func (c *cluster) failure(ctx context.Context, what string, err error) error {
 	c.job.report(Change{
 		Node:    c.lead.Name,
 		Part:    software.KubernetesPart,
-		State:   Failed,
+		State:   software.Failed,
 		Started: time.Now(),
 		At:      time.Now(),
 		Line:    reason,

@@ -41,7 +41,7 @@ type progress struct {
 func newProgress(node Node) progress {
 	now := time.Now()
 	p := progress{
-		current: Change{Node: node.Name, State: Connecting, Started: now, At: now},
+		current: Change{Node: node.Name, State: software.Connecting, Started: now, At: now},
 		began:   map[software.PartName]time.Time{}, passed: map[software.PartName]bool{},
 		position: -1, log: node.Log, copied: node.LogOffset, resumeAt: node.LogOffset,
 	}
@@ -116,14 +116,15 @@ func (s *session) showLastLine() {
 	}
 }
 
-var markedStates = []State{
-	Booting, Finished, Stopped, Checking, Installing, Rebooting, Waiting, Joining, Done, Kept, Ignored, Failed,
+var markedStates = []software.State{
+	software.Booting, software.Finished, software.Stopped, software.Checking, software.Installing, software.Rebooting,
+	software.Waiting, software.Joining, software.Done, software.Kept, software.Ignored, software.Failed,
 }
 
 func (s *session) advance(mark wire.Mark) {
 	s.position = mark.Position
 	s.resumeAt = mark.Position
-	state, part := State(mark.State), software.PartName(mark.Part)
+	state, part := software.State(mark.State), software.PartName(mark.Part)
 	serves := mark.State == wire.Serving || part == software.KubernetesPart && state.Passed()
 	if serves && s.job.leads(s.node) {
 		s.job.cluster.settle(nil)
@@ -138,20 +139,20 @@ func (s *session) advance(mark wire.Mark) {
 	s.current = Change{
 		Node: s.node.Name, Part: part, State: state, Started: s.began[part], At: mark.At, Line: shown(mark.Detail),
 	}
-	s.passed[part] = state.Passed() || s.passed[part] && state == Rebooting
-	s.ended = state == Finished || state == Failed || state == Stopped
-	if state == Installing || state == Checking || state == Booting {
+	s.passed[part] = state.Passed() || s.passed[part] && state == software.Rebooting
+	s.ended = state == software.Finished || state == software.Failed || state == software.Stopped
+	if state == software.Installing || state == software.Checking || state == software.Booting {
 		s.recent = nil
 	}
 	s.extendWatchdog()
 	s.endHandover()
-	if state == Waiting && s.job.cluster != nil {
+	if state == software.Waiting && s.job.cluster != nil {
 		s.startHandover()
 	}
-	if state == Rebooting && s.passed[part] {
+	if state == software.Rebooting && s.passed[part] {
 		s.current.Part = "" // the part stays done, and the node as a whole reboots
 	}
-	if state != Finished { // which has yet to be believed
+	if state != software.Finished { // which has yet to be believed
 		s.job.report(s.current)
 	}
 }

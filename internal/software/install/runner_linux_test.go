@@ -135,7 +135,7 @@ func TestARebootRepeatsOnlyTheStepThatItCutShort(t *testing.T) {
 	})
 	report := func(change install.Change) {
 		reboot(change)
-		if change.State == install.Rebooting {
+		if change.State == software.Rebooting {
 			b.write("home/ada/gate", "")
 		}
 	}

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/software"
 	"github.com/zonedeck/zonedeck/internal/software/internal/wire"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/internal/wait"
@@ -58,7 +59,7 @@ func newSession(j *job, node Node) *session {
 	return s
 }
 
-func (s *session) tell(state State) {
+func (s *session) tell(state software.State) {
 	now := time.Now()
 	s.job.report(Change{Node: s.node.Name, State: state, Started: now, At: now})
 }
@@ -69,7 +70,7 @@ func (s *session) follow(parent context.Context) error {
 	defer s.endHandover()
 	defer abort(nil)
 	s.handover = &handover{parent: ctx}
-	s.tell(Connecting)
+	s.tell(software.Connecting)
 	err := s.persist(ctx)
 	switch {
 	case s.ended:
@@ -118,9 +119,9 @@ func (s *session) persist(ctx context.Context) error {
 		if limit := s.job.Patience.Times(reachLimit(s.node)); !lively && time.Since(since) > limit {
 			return fmt.Errorf("no progress in %s: %w", text.Span(limit), cmp.Or(err, errNoRunner))
 		}
-		if unreached != nil && s.started && !s.lost && s.current.State != Rebooting {
+		if unreached != nil && s.started && !s.lost && s.current.State != software.Rebooting {
 			s.lost = true
-			s.tell(Reconnecting)
+			s.tell(software.Reconnecting)
 		}
 		if pauses.Wait(ctx) != nil {
 			return context.Cause(ctx)
@@ -161,7 +162,7 @@ func (s *session) hello(words []string) error {
 	s.extendWatchdog()
 	if s.lost {
 		s.lost = false
-		s.tell(Reconnected)
+		s.tell(software.Reconnected)
 	}
 	return nil
 }
@@ -180,9 +181,9 @@ func (s *session) extendWatchdog() {
 // verdict believes that the run finished only if every part was seen to pass.
 func (s *session) verdict() error {
 	switch s.current.State {
-	case Failed:
+	case software.Failed:
 		return s.failure(s.current.Line)
-	case Stopped:
+	case software.Stopped:
 		return s.fail("it was stopped")
 	}
 	for _, part := range s.job.plan.PartsOf(s.node.Pool, s.node.InstanceType) {
@@ -197,7 +198,7 @@ func (s *session) verdict() error {
 
 // fail reports a failure that the machine has not reported itself.
 func (s *session) fail(reason string) error {
-	s.current.State, s.current.Line, s.current.At = Failed, reason, time.Now()
+	s.current.State, s.current.Line, s.current.At = software.Failed, reason, time.Now()
 	s.job.report(s.current)
 	return s.failure(reason)
 }
@@ -214,6 +215,6 @@ func (s *session) stop(ctx context.Context) {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.job.Patience.Times(stopLimit))
 	defer cancel()
 	if Stop(ctx, s.node.Machine) == nil {
-		s.tell(Stopped)
+		s.tell(software.Stopped)
 	}
 }

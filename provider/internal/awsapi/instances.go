@@ -36,7 +36,7 @@ func (s *session) launchInput(ctx context.Context, l cloud.Launch) (*ec2.RunInst
 		DeleteOnTermination:      new(true),
 	}}
 	in.BlockDeviceMappings = withRootVolume(in.BlockDeviceMappings, l)
-	in.MetadataOptions = metadataOptions(value(in.MetadataOptions), l.SelfDestruct)
+	in.MetadataOptions = metadataOptions(value(in.MetadataOptions), l.SelfDestruct && !l.TagsHidden)
 	in.TagSpecifications = launchTags(in.TagSpecifications, l)
 	if l.InstanceProfile != "" {
 		in.IamInstanceProfile = instanceProfile(l.InstanceProfile)
@@ -104,7 +104,7 @@ func withRootVolume(mappings []types.BlockDeviceMapping, l cloud.Launch) []types
 }
 
 func metadataOptions(
-	options types.InstanceMetadataOptionsRequest, selfDestruct bool,
+	options types.InstanceMetadataOptionsRequest, readsTags bool,
 ) *types.InstanceMetadataOptionsRequest {
 	options.HttpEndpoint, options.HttpTokens = types.InstanceMetadataEndpointStateEnabled, types.HttpTokensStateRequired
 	if options.HttpPutResponseHopLimit == nil {
@@ -112,7 +112,7 @@ func metadataOptions(
 	}
 	// An account's default could turn it on, and a tag key with a slash would then fail the launch.
 	options.InstanceMetadataTags = types.InstanceMetadataTagsStateDisabled
-	if selfDestruct {
+	if readsTags {
 		options.InstanceMetadataTags = types.InstanceMetadataTagsStateEnabled
 	}
 	return &options

@@ -1,10 +1,11 @@
 package awsapi
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"slices"
 
-	"github.com/aws/aws-sdk-go-v2/aws"
 	"github.com/aws/aws-sdk-go-v2/service/ec2"
 	"github.com/aws/aws-sdk-go-v2/service/ec2/types"
 
@@ -12,7 +13,6 @@ import (
 )
 
 const (
-	sshPort = 22
 	// callerRule starts the description of a rule for someone's own address.
 	callerRule = "zonedeck caller "
 )
@@ -104,20 +104,28 @@ func (s *session) CreateGroup(ctx context.Context, vpc, name string, tags cloud.
 	})
 }
 
-func sshPermission(rules []cloud.Rule) types.IpPermission {
-	permission := types.IpPermission{IpProtocol: new("tcp"), FromPort: aws.Int32(sshPort), ToPort: aws.Int32(sshPort)}
+// tcpPermissions has one permission for each port.
+func tcpPermissions(rules []cloud.Rule) (permissions []types.IpPermission) {
 	for _, rule := range rules {
+		port := int32(cmp.Or(rule.Port, cloud.SSHPort))
+		i := slices.IndexFunc(permissions, func(p types.IpPermission) bool { return *p.FromPort == port })
+		if i < 0 {
+			i = len(permissions)
+			permissions = append(permissions, types.IpPermission{
+				IpProtocol: new("tcp"), FromPort: &port, ToPort: &port,
+			})
+		}
 		allowed := types.IpRange{CidrIp: &rule.CIDR}
 		if rule.Caller != "" {
 			allowed.Description = new(callerRule + rule.Caller)
 		}
-		permission.IpRanges = append(permission.IpRanges, allowed)
+		permissions[i].IpRanges = append(permissions[i].IpRanges, allowed)
 	}
-	return permission
+	return permissions
 }
 
 func (s *session) Allow(ctx context.Context, group string, ssh []cloud.Rule, members bool) error {
-	permissions := []types.IpPermission{sshPermission(ssh)}
+	permissions := tcpPermissions(ssh)
 	if members {
 		permissions = append(permissions, types.IpPermission{
 			IpProtocol: new("-1"), UserIdGroupPairs: []types.UserIdGroupPair{{GroupId: &group}},
@@ -128,7 +136,7 @@ func (s *session) Allow(ctx context.Context, group string, ssh []cloud.Rule, mem
 }
 
 func (s *session) Disallow(ctx context.Context, group string, ssh []cloud.Rule) error {
-	in := &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: []types.IpPermission{sshPermission(ssh)}}
+	in := &ec2.RevokeSecurityGroupIngressInput{GroupId: &group, IpPermissions: tcpPermissions(ssh)}
 	return do(ctx, s, s.ec2.RevokeSecurityGroupIngress, in)
 }
 

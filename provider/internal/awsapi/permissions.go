@@ -72,7 +72,7 @@ func probes() []probe {
 	}
 	vpc, gateway, table, subnet, group := sample("vpc"), sample("igw"), sample("rtb"), sample("subnet"), sample("sg")
 	instances, address := []string{*sample("i")}, sample("eipalloc")
-	rules := []types.IpPermission{sshPermission([]cloud.Rule{{CIDR: "192.0.2.1/32"}})}
+	rules := tcpPermissions([]cloud.Rule{{CIDR: "192.0.2.1/32"}})
 
 	add(false, "choosing a zone",
 		dryRun(c.DescribeAvailabilityZones, ec2.DescribeAvailabilityZonesInput{}),

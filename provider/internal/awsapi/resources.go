@@ -81,12 +81,12 @@ func groupResource(g types.SecurityGroup) cloud.Resource {
 	res.Implicit = res.Name == "default"
 	res.GuardDuty = res.Tags[guardDutyTag] == "true" && strings.HasPrefix(res.Name, "GuardDutyManagedSecurityGroup")
 	for _, permission := range g.IpPermissions {
-		if line(permission.IpProtocol) != "tcp" || number(permission.FromPort) != sshPort ||
-			number(permission.ToPort) != sshPort {
+		port := number(permission.FromPort)
+		if line(permission.IpProtocol) != "tcp" || number(permission.ToPort) != port {
 			continue
 		}
 		for _, allowed := range permission.IpRanges {
-			rule := cloud.Rule{CIDR: line(allowed.CidrIp)}
+			rule := cloud.Rule{CIDR: line(allowed.CidrIp), Port: port}
 			if caller, ok := strings.CutPrefix(line(allowed.Description), callerRule); ok {
 				rule.Caller = caller
 			}

@@ -1,0 +1,28 @@
+package expiry
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+)
+
+//go:embed tell.sh
+var tellScript string
+
+// TellCommand runs the script that Tell returns, from its input. It prints Told if it worked.
+const TellCommand, Told = "sudo -n sh -s zonedeck-deadline", "the deadline is set"
+
+// Tell returns the script that moves a machine's deadline.
+func Tell(deadline time.Time) string { return tell("", deadline) }
+
+func tell(root string, deadline time.Time) string {
+	return strings.NewReplacer("@ROOT@", root, "@DEADLINE@", strconv.FormatInt(deadline.Unix(), 10)).Replace(tellScript)
+}
+
+// UnreadableTags lists the keys that keep an instance from reading its own tags.
+func UnreadableTags(tags map[string]string) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(tags)), ReadableTag)
+}

@@ -1,0 +1,26 @@
+package remote
+
+import (
+	"github.com/zonedeck/zonedeck/internal/record"
+)
+
+// Reach is what it takes to get from a record to its machines.
+type Reach struct {
+	Keys   Keys
+	Dialer Dialer
+}
+
+// Dial returns a running node's Machine, or says why there is no route to it.
+func (r Reach) Dial(rec *record.Record, node record.Node) (Machine, error) {
+	route, err := RouteTo(r.Keys, rec, node)
+	if err != nil {
+		return nil, err
+	}
+	return r.Dialer.Dial(route), nil
+}
+
+// Check says what this computer lacks, if it cannot dial.
+func (SSH) Check() error { return FindSSH() }
+
+// Check finds nothing lacking.
+func (Fake) Check() error { return nil }
