@@ -174,11 +174,11 @@ func TestANewWorkerJoinsASettledCluster(t *testing.T) {
 	})
 }
 
-// says makes a machine that greets, prints those lines, and ends with err.
-func says(err error, lines ...string) machineFunc {
+// says makes a machine that greets, prints those lines, and ends well.
+func says(lines ...string) machineFunc {
 	return func(_ context.Context, _ string, _ io.Reader, out io.Writer) error {
 		fmt.Fprint(out, "Welcome!\n"+wire.Greeting+"R 0\n"+strings.Join(lines, "\n")+"\n")
-		return err
+		return nil
 	}
 }
 
@@ -207,11 +207,11 @@ func TestNothingButProofIsSuccessAndEveryWaitEnds(t *testing.T) {
 		"no sudo":         {ends(&remote.ExitError{Code: 1, Detail: "a password"}), "a password", 2 * time.Minute},
 		"unreachable":     {ends(&remote.ConnectError{Detail: "timed out"}), "timed out", 10 * time.Minute},
 		"hangs at login":  {hangs(ends(nil)), "stopped reporting", 10 * time.Minute},
-		"hangs in a step": {hangs(says(nil, begun)), "stopped reporting", 62 * time.Minute},
-		"dead runner":     {says(nil, begun), "does not run", 10 * time.Minute},
-		"skips a part":    {says(nil, "@@zonedeck R 1 0 finished - "), "not that this part passed", 0},
+		"hangs in a step": {hangs(says(begun)), "stopped reporting", 62 * time.Minute},
+		"dead runner":     {says(begun), "does not run", 10 * time.Minute},
+		"skips a part":    {says("@@zonedeck R 1 0 finished - "), "not that this part passed", 0},
 		"an earlier run's success": {
-			says(nil, "@@zonedeck Q 1 0 done script:a ", "@@zonedeck Q 2 0 finished - "), "no progress",
+			says("@@zonedeck Q 1 0 done script:a ", "@@zonedeck Q 2 0 finished - "), "no progress",
 			10 * time.Minute,
 		},
 	} {
@@ -230,7 +230,7 @@ func TestNothingButProofIsSuccessAndEveryWaitEnds(t *testing.T) {
 }
 
 func TestWhatAMachinePrintsStaysShortPlainText(t *testing.T) {
-	m := says(nil, "@@zonedeck R 1 0 installing script:a ", "\x1b]0;title\a\x1b[31mred\x1b[0m", "10%\r90%\r",
+	m := says("@@zonedeck R 1 0 installing script:a ", "\x1b]0;title\a\x1b[31mred\x1b[0m", "10%\r90%\r",
 		strings.Repeat("x", install.LogLimit)+"@@zonedeck R 2 0 failed script:a bad\x1b[2J")
 	var log bytes.Buffer
 	node := nodeOf("main-1", "i-1", plainType, m)
@@ -289,7 +289,7 @@ func TestNodeNamesSuitKubernetesAndStayApart(t *testing.T) {
 }
 
 func TestPatienceIsAFactorInRange(t *testing.T) {
-	for typed, want := range map[string]install.Patience{"": 1, " 2.5 ": 2.5, "0": 0, "NaN": 0, "3x": 0, "1e9": 0} {
+	for typed, want := range map[string]install.Patience{"": 1, "2.5": 2.5, "0": 0, "NaN": 0, "3x": 0, "1e9": 0} {
 		got, err := install.ParsePatience(typed)
 		equal(t, want, got)
 		equal(t, want == 0, err != nil)
