@@ -15,14 +15,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// idMark joins a name to an ID. No name may contain it.
-const idMark = "@"
-
 // unknownID stands for the ID of a record of format 1 that cannot be read.
 const unknownID = "unreadable"
 
 func bareName(name string) string {
-	bare, _, _ := strings.Cut(name, idMark)
+	bare, _, _ := strings.Cut(name, record.IDMark)
 	return bare
 }
 
@@ -35,7 +32,7 @@ type entry struct {
 }
 
 func readEntry(later bool, key, data []byte) entry {
-	name, id, _ := strings.Cut(string(key), idMark)
+	name, id, _ := strings.Cut(string(key), record.IDMark)
 	r, fault := decode(name, data)
 	if r != nil && (r.Name != name || later && r.ID != id) {
 		r, fault = nil, record.Unreadable{Name: name, Cause: errors.New("it is another environment's")}
@@ -67,7 +64,7 @@ func decode(name string, data []byte) (*record.Record, record.Unreadable) {
 	return &r, record.Unreadable{}
 }
 
-func (e entry) fullName() string     { return e.name + idMark + e.id }
+func (e entry) fullName() string     { return e.name + record.IDMark + e.id }
 func (e entry) holds(id string) bool { return e.record != nil && e.id == id }
 
 // deleted is true of what the first release leaves behind, since it has no history to move it to.
@@ -86,7 +83,7 @@ func write(tx *bbolt.Tx, r *record.Record, later bool) error {
 		return err
 	}
 	if later {
-		return tx.Bucket(laterBucket).Put([]byte(r.Name+idMark+r.ID), data)
+		return tx.Bucket(laterBucket).Put([]byte(r.Name+record.IDMark+r.ID), data)
 	}
 	return tx.Bucket(environmentsBucket).Put([]byte(r.Name), data)
 }
@@ -95,7 +92,7 @@ func write(tx *bbolt.Tx, r *record.Record, later bool) error {
 func entriesNamed(tx *bbolt.Tx, name string) (entries []entry) {
 	bare := []byte(bareName(name))
 	if later := tx.Bucket(laterBucket); later != nil {
-		prefix, cursor := slices.Concat(bare, []byte(idMark)), later.Cursor()
+		prefix, cursor := slices.Concat(bare, []byte(record.IDMark)), later.Cursor()
 		for key, data := cursor.Seek(prefix); bytes.HasPrefix(key, prefix); key, data = cursor.Next() {
 			entries = append(entries, readEntry(true, key, data))
 		}

@@ -33,12 +33,12 @@ func (s *store) history(tx *bbolt.Tx) *history {
 
 // timelineKey sorts by the time of deletion, and ends in NAME@ID.
 func timelineKey(r *record.Record) []byte {
-	return []byte(r.Ended.UTC().Format("2006-01-02T15:04:05.000000000 ") + r.Name + idMark + r.ID)
+	return []byte(r.Ended.UTC().Format("2006-01-02T15:04:05.000000000 ") + r.Name + record.IDMark + r.ID)
 }
 
 func splitTimelineKey(key []byte) (name, id string) {
 	_, fullName, _ := strings.Cut(string(key), " ")
-	name, id, _ = strings.Cut(fullName, idMark)
+	name, id, _ = strings.Cut(fullName, record.IDMark)
 	return name, id
 }
 
@@ -116,7 +116,7 @@ func (h *history) keyFor(name string) []byte {
 	if h.latest == nil {
 		return nil
 	}
-	bare, id, qualified := strings.Cut(name, idMark)
+	bare, id, qualified := strings.Cut(name, record.IDMark)
 	if !qualified {
 		return slices.Clone(h.latest.Get([]byte(name)))
 	}
@@ -160,7 +160,7 @@ func (h *history) newest(limit int) (summaries []raw) {
 
 func readSummary(summary raw) entry {
 	name, id := splitTimelineKey(summary.key)
-	r, fault := decode(name+idMark+id, summary.data)
+	r, fault := decode(name+record.IDMark+id, summary.data)
 	return entry{name: name, id: id, record: r, fault: fault}
 }
 

@@ -112,11 +112,23 @@ func (e *Engine) claim(name string) (rec *record.Record, unlock func(), err erro
 		return nil, nil, err
 	}
 	rec, err = e.load(name) // it may have changed before the lock was ours
+	if err == nil {
+		err = e.checkNotSucceeded(rec)
+	}
 	if err != nil {
 		unlock()
 		return nil, nil, err
 	}
 	return rec, unlock, nil
+}
+
+// checkNotSucceeded keeps a user who meant a deleted environment from taking the answer to be about its namesake.
+func (e *Engine) checkNotSucceeded(rec *record.Record) error {
+	if rec.Phase == record.Deleted && outcome.Of(e.CheckName(rec.Name)) == outcome.Usage {
+		return outcome.Usagef("another environment has taken this name meanwhile, so nothing was changed: "+
+			"the %s that was meant is deleted", rec.Name)
+	}
+	return nil
 }
 
 // CheckName refuses a name that a live environment has.

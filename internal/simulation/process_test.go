@@ -47,6 +47,8 @@ type fate struct {
 	call   int
 	// action, if set, is the only one whose calls count.
 	action string
+	// inInstall, if set, makes it strike that long after the first command on a machine instead.
+	inInstall time.Duration
 }
 
 // job is a command that the user is about to run, after a delay.
@@ -68,6 +70,7 @@ type process struct {
 
 	calls       atomic.Int64
 	dieOnCommit atomic.Bool
+	installing  sync.Once
 	// collecting is set, by the witness, once a gc has the right to remove the environment.
 	collecting bool
 }
@@ -80,7 +83,7 @@ func (w *world) newProcess(j job) *process {
 	p.engine = &engine.Engine{
 		Connector: provider.Through(p, region, nil), Store: store{j.on.disk, p}, Random: rand.NewChaCha8(seed),
 		KeysDir: filepath.Join(j.on.dir, "keys"), CacheDir: filepath.Join(j.on.dir, "cache"),
-		LogsDir: filepath.Join(j.on.dir, "logs"), Dialer: remote.Fake{},
+		LogsDir: filepath.Join(j.on.dir, "logs"), Dialer: remote.Fake{Handle: p.runOnMachine},
 	}
 	return p
 }

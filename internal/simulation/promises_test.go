@@ -46,6 +46,7 @@ func (w *world) checkPromise(end ending, all []ending) {
 		if !end.on.adopted { // which knows of no plan
 			w.checkNetwork(end)
 			w.checkMachines(end)
+			w.checkSoftware(end)
 		}
 	case end.verb == extends && end.told.Expires.After(w.deadline):
 		w.deadline = end.told.Expires

@@ -11,6 +11,11 @@ import (
 func randomStory(w *world) {
 	w.addNeighbours(w.chance(15))
 	w.chooseEnvironment()
+	if w.chance(8) {
+		longLagStory(w)
+		return
+	}
+	w.chooseSoftware()
 	pick(w, w.beginRoughly, w.beginRoughly, w.beginSmoothly)()
 	for range 1 + w.random.IntN(5) {
 		if shown, known := w.shown(); !known || shown.Status == record.Deleted {
@@ -50,7 +55,7 @@ func (w *world) here(c command) job {
 	if !long {
 		usualCalls = 8
 	}
-	return job{command: c, on: w.computer, fate: w.chooseFate(usualCalls)}
+	return job{command: c, on: w.computer, fate: w.maybeInInstall(w.chooseFate(usualCalls))}
 }
 
 // event is one thing that happens, or a mishap and the user's answer to it.
@@ -73,7 +78,7 @@ func (w *world) nextEvent() {
 		{w.reclaim, refreshing},
 		{w.reclaim, resuming},
 		{w.reclaim, w.chooseCapacity, resuming},
-		{w.twoAtOnce},
+		{w.twoAtOnce}, {w.extendTwice},
 		{w.reclaim, w.twoAtOnce},
 		{w.reclaim, w.contend},
 	}
@@ -125,6 +130,16 @@ func (w *world) twoAtOnce() {
 	first := pick(w, w.resuming(), w.resuming(), remove, collect, refresh, stop, start)
 	second := pick(w, w.resuming(), w.resuming(), remove, collect, refresh, stop, start, extend)
 	w.inAnyOrder(w.here(first), w.hereOrElsewhere(second))
+}
+
+// extendTwice holds that, of two extensions on one computer, neither swallows the other's hour.
+func (w *world) extendTwice() {
+	delay := time.Microsecond + w.upTo(5*w.latency)
+	both := w.together(job{on: w.computer, command: extend}, job{on: w.computer, command: extend, delay: delay})
+	apart := both[0].told.Expires.Sub(both[1].told.Expires).Abs()
+	if both[0].succeeded() && both[1].succeeded() && apart < time.Hour {
+		w.t.Fatalf("two extensions by an hour each ended only %s apart", apart)
+	}
 }
 
 func (w *world) repairWhileExtending() {

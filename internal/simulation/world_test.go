@@ -15,6 +15,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/ec2sim"
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/software/fake"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -32,6 +33,7 @@ type world struct {
 	random    *rand.Rand
 	latency   time.Duration
 	aws       *ec2sim.Sim
+	machines  *fake.Fleet
 	computer  *computer
 	env       spec.Environment
 	processes sync.WaitGroup
@@ -71,6 +73,7 @@ func simulate(t *testing.T, seed uint64, story func(*world)) {
 			aws: ec2sim.New(ec2sim.Conditions{}), foreign: map[string]ec2sim.Resource{},
 		}
 		w.computer = w.newComputer()
+		w.machines = fake.New(fake.Options{Speed: installSpeed, Fail: w.installFails})
 		defer func() {
 			w.processes.Wait()
 			time.Sleep(time.Minute) // for the lookups that a finished command no longer waited for

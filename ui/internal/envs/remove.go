@@ -51,10 +51,7 @@ func (c controls) forget(e *fleet.Entry) tea.Cmd {
 		e.Region, e.Remaining())
 	return c.confirm("Forget "+e.Name+"?", consequence, "forget", e.Name, func() tea.Cmd {
 		return screen.Do(func() (string, error) {
-			if err := checkSame(core, e.Snapshot); err != nil {
-				return e.Name, err
-			}
-			return e.Name, core.Forget(e.Name)
+			return e.Name, core.Forget(e.Ref())
 		}, func(name string, err error) tea.Cmd {
 			if err != nil {
 				return c.host.Fail(err)

@@ -2,7 +2,6 @@ package envs
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	tea "charm.land/bubbletea/v2"
@@ -20,10 +19,8 @@ func (c controls) core() *engine.Engine { return c.host.Session().Engine }
 func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success func(engine.Snapshot) string) tea.Cmd {
 	session := c.host.Session()
 	work := func(ctx context.Context, observe engine.Observer) (engine.Snapshot, error) {
-		if err := checkSame(session.Engine, s); err != nil {
-			return engine.Snapshot{}, err
-		}
-		return op(ctx, session.ProfileFor(s.Account), s.Name, observe)
+		// The name may have passed to another environment while a question was open.
+		return op(ctx, session.ProfileFor(s.Account), s.Ref(), observe)
 	}
 	if c.following(s.Name) && !verb.Stepwise() { // that page would go on telling of the create
 		c.host.Pop()
@@ -38,15 +35,6 @@ func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success 
 		}
 		return c.host.Say("%s", success(result))
 	})
-}
-
-// checkSame refuses if the name has passed to another environment, as it can while a question is open.
-// It reads the database.
-func checkSame(core *engine.Engine, seen engine.Snapshot) error {
-	if now, err := core.Get(seen.Name); err == nil && seen.ID != "" && now.ID != seen.ID {
-		return errors.New("another environment has taken this name meanwhile, so nothing was changed")
-	}
-	return nil // the operation meets any other error itself
 }
 
 func (c controls) following(name string) bool {
