@@ -26,13 +26,14 @@ func Load(path string) (Map, error) {
 		return Map{}, err
 	}
 	var config struct {
-		Keys map[Action]keyList `yaml:"keys"`
+		Keys     map[Action]keyList `yaml:"keys"`
+		Profiles yaml.Node          `yaml:"profiles"` // the accounts' defaults, which a pre-flight reads
 	}
 	decoder := yaml.NewDecoder(bytes.NewReader(data))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
 		cause, _, _ := strings.Cut(text.Line(err.Error()), " in type ")
-		return Map{}, fmt.Errorf("%s: %s\nIt takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}",
+		return Map{}, fmt.Errorf("%s: %s\nBeside profiles it takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}",
 			path, cause)
 	}
 	m := Default()

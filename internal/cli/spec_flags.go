@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -34,6 +35,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
 	flags.StringVar(&overrides.Key, "key", "", "an EC2 key pair's name, or new for a key of the environment's own")
+	readAccount := addAccountFlags(c, &overrides)
 	readHunt := addHuntFlags(c, &overrides)
 	complete(c, "key", fixed(formats.NewKey))
 	complete(c, "type", p.typeNames)
@@ -44,7 +46,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy", "key"); err != nil {
 			return nil, err
 		}
-		if err := readHunt(); err != nil {
+		if err := cmp.Or(readHunt(), readAccount()); err != nil {
 			return nil, err
 		}
 		overrides.Region = p.target.Region

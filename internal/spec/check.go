@@ -38,7 +38,9 @@ func (e Environment) Checked() (Environment, error) {
 		KeyName:    c.text("ssh.keyName", e.SSH.KeyName, 255),
 		PrivateKey: c.text("ssh.privateKey", e.SSH.PrivateKey, 4096),
 		User:       c.word("ssh.user", e.SSH.User, userForm),
+		Via:        oneOf(c, "ssh.via", e.SSH.Via, vias),
 	}
+	e.IAM = c.iam(e.IAM)
 	e.Pools = c.pools(e.Pools, e.Tags)
 	e.Network = c.network(e.Network, e.Pools)
 	e.Software = c.software("software", e.Software, e.Pools)
@@ -88,8 +90,12 @@ func CheckedZones(zones []string) ([]string, *fault.Error) {
 }
 
 func (c *checker) network(n Network, pools []Pool) Network {
-	n.CIDR = c.vpcRange("network.cidr", cmp.Or(strings.TrimSpace(n.CIDR), DefaultCIDR))
+	n = c.borrowing(n, pools)
 	n.Ingress = c.list("network.ingress", n.Ingress, c.ingressRange)
+	if n.Borrowed() {
+		return n
+	}
+	n.CIDR = c.vpcRange("network.cidr", cmp.Or(strings.TrimSpace(n.CIDR), DefaultCIDR))
 	n.NAT = cmp.Or(oneOf(c, "network.nat", n.NAT, natLayouts), defaultNAT(pools))
 	return n
 }

@@ -96,7 +96,7 @@ func (c *checker) pool(at fault.Path, p Pool) Pool {
 	p.Tags = c.tags(at.Key("tags"), p.Tags)
 	p.Role = oneOf(c, at.Key("role"), p.Role, roles)
 	p.Labels = c.labels(at.Key("labels"), p.Labels)
-	p = c.hunt(at, p)
+	p = c.poolAccount(at, c.hunt(at, p))
 
 	switch {
 	case p.InstanceTypes == nil && p.InstanceRequirements == nil && p.Where == "" && p.LaunchTemplate == nil:

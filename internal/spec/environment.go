@@ -19,6 +19,7 @@ type Environment struct {
 	Placement  Placement         `json:"placement,omitzero"`
 	Network    Network           `json:"network,omitzero"`
 	SSH        SSH               `json:"ssh,omitzero"`
+	IAM        IAM               `json:"iam,omitzero"`
 	Pools      []Pool            `json:"pools"`
 	Software   Software          `json:"software,omitzero"`
 }
@@ -56,6 +57,11 @@ const (
 
 // Network describes the VPC. With no Ingress, only the caller may reach SSH.
 type Network struct {
+	// VPC, Subnets and SecurityGroups name what exists already. Subnets imply their VPC.
+	VPC            string   `json:"vpc,omitempty"`
+	Subnets        []string `json:"subnets,omitempty"`
+	SecurityGroups []string `json:"securityGroups,omitempty"`
+
 	CIDR    string   `json:"cidr,omitempty"`
 	NAT     NAT      `json:"nat,omitempty"`
 	Ingress []string `json:"ingress,omitempty"`
@@ -69,6 +75,7 @@ type SSH struct {
 	KeyName    string `json:"keyName,omitempty"`
 	PrivateKey string `json:"privateKey,omitempty"`
 	User       string `json:"user,omitempty"`
+	Via        Via    `json:"via,omitempty"`
 }
 
 // CapacityType is the market that a pool buys in.
@@ -139,6 +146,9 @@ type Pool struct {
 	Private              bool              `json:"private,omitempty"`
 	Spread               bool              `json:"spread,omitempty"`
 	RootVolumeGiB        int               `json:"rootVolumeGiB,omitempty"`
+	KMSKey               string            `json:"kmsKey,omitempty"`
+	Subnets              []string          `json:"subnets,omitempty"`
+	SecurityGroups       []string          `json:"securityGroups,omitempty"`
 	InstanceProfile      string            `json:"instanceProfile,omitempty"`
 	CapacityReservation  string            `json:"capacityReservation,omitempty"`
 	UserData             string            `json:"userData,omitempty" spec:"script"`

@@ -32,7 +32,8 @@ var helps = map[string]map[string]Help{
 		"tags":       {Text: "Tags for every resource."},
 		"placement":  {Text: "Which zones the environment uses."},
 		"network":    {Text: "The VPC."},
-		"ssh":        {Text: "Your own key. Default: a new key for this environment."},
+		"ssh":        {Text: "The key, and the way in."},
+		"iam":        {Text: "What the account asks of the roles that zonedeck makes."},
 		"pools":      {Text: "Groups of like machines."},
 		"software":   {Text: "What to install on the machines."},
 	},
@@ -51,7 +52,10 @@ var helps = map[string]map[string]Help{
 		},
 	},
 	"Network": {
-		"cidr": {Text: "The VPC's IPv4 range, /16 to /28. Default: " + DefaultCIDR + "."},
+		"vpc":            {Text: "An existing VPC's ID, default, or new. Default: new.", Pattern: vpcForm.pattern.String()},
+		"subnets":        {Text: "Existing subnets to choose among. Default: all of the VPC's."},
+		"securityGroups": {Text: "Existing security groups, beside zonedeck's own."},
+		"cidr":           {Text: "The VPC's IPv4 range, /16 to /28. Default: " + DefaultCIDR + "."},
 		"nat": {
 			Text:   "How private pools reach out. Default: single if a pool is private, else none.",
 			Values: plain(natLayouts),
@@ -63,6 +67,11 @@ var helps = map[string]map[string]Help{
 		"keyName":    {Text: "An existing EC2 key pair."},
 		"privateKey": {Text: "The path of the private key. With no keyName, its public half is imported."},
 		"user":       {Text: "The login name. Default: the one that the OS uses."},
+		"via":        {Text: "public (default), or ssm: through Session Manager, with no port open.", Values: plain(vias)},
+	},
+	"IAM": {
+		"permissionsBoundary": {Text: "The name or ARN of the policy that caps each role."},
+		"path":                {Text: "The path of each role and instance profile, such as /teams/ml/."},
 	},
 	"Pool": {
 		"name": {
@@ -94,6 +103,9 @@ var helps = map[string]map[string]Help{
 		"private":         {Text: "Launch in a private subnet, with no public address."},
 		"spread":          {Text: "Spread the machines over the pool's zones, rather than keep them in one."},
 		"rootVolumeGiB":   {Text: "The size of the root volume."},
+		"kmsKey":          {Text: "The root volume's KMS key: an ID, alias or ARN. Default: the account's."},
+		"subnets":         {Text: "In an existing VPC, this pool's subnets. Default: the network's."},
+		"securityGroups":  {Text: "In an existing VPC, more security groups for this pool."},
 		"instanceProfile": {Text: "An existing IAM instance profile."},
 		"capacityReservation": {
 			Text:    "The ID of a capacity reservation or Capacity Block, which fixes the zone.",

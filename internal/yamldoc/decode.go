@@ -74,7 +74,7 @@ func (d *Decoder) value(n *yaml.Node, at fault.Path, into reflect.Value) {
 	case reflect.Struct:
 		d.fields(n, at, into)
 	case reflect.Map:
-		d.tags(n, at, into)
+		d.mapping(n, at, into)
 	case reflect.Slice:
 		d.list(n, at, into)
 	default:
@@ -166,23 +166,22 @@ func (d *Decoder) distinct(mapping *yaml.Node, at fault.Path, canonical func(str
 	return winners
 }
 
-func (d *Decoder) tags(n *yaml.Node, at fault.Path, into reflect.Value) {
+func (d *Decoder) mapping(n *yaml.Node, at fault.Path, into reflect.Value) {
 	if n.Kind != yaml.MappingNode {
 		d.Fail(at, "found "+describe(n), "give a mapping, such as {team: ml}")
 		return
 	}
-	tags := map[string]string{}
+	into.Set(reflect.MakeMap(into.Type()))
 	for _, e := range d.distinct(n, at, strings.TrimSpace) {
 		tagAt := at.Tag(e.name())
 		d.lines[tagAt] = e.key.Line
-		var key, value string
-		d.value(e.key, tagAt, reflect.ValueOf(&key).Elem())
+		key, value := reflect.New(into.Type().Key()).Elem(), reflect.New(into.Type().Elem()).Elem()
+		d.value(e.key, tagAt, key)
 		if !isNull(e.value) {
-			d.value(e.value, tagAt, reflect.ValueOf(&value).Elem())
+			d.value(e.value, tagAt, value)
 		}
-		tags[key] = value
+		into.SetMapIndex(key, value)
 	}
-	into.Set(reflect.ValueOf(tags))
 }
 
 func (d *Decoder) list(n *yaml.Node, at fault.Path, into reflect.Value) {

@@ -21,6 +21,7 @@ type draft struct {
 	origins   origins
 	skipped   []fault.Path // values that were decoded, but are not applied
 	withheld  []fault.Path // values that only --provision applies
+	taken     []fault.Path // keys that no field of the dialect's has, but that were dealt with
 	warnings  []string
 }
 

@@ -103,6 +103,7 @@ func readEksctl(d *draft) {
 	for i, group := range file.ManagedNodeGroups {
 		d.nodeGroup(fault.Path("managedNodeGroups").Index(i), group)
 	}
+	d.eksctlExistingVPC()
 	if len(d.Pools) == 0 {
 		d.Fail("", "there are no node groups, so nothing to launch", "add one under managedNodeGroups or nodeGroups")
 	}

@@ -81,7 +81,7 @@ func fromFlags(o Overrides) (*spec.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &spec.File{Environment: e, Format: spec.Zonedeck}, nil
+	return o.mark(&spec.File{Environment: e, Format: spec.Zonedeck}), nil
 }
 
 // Parse reads a file of any Format, applies the overrides and checks the result.
@@ -98,7 +98,7 @@ func Parse(path string, data []byte, o Overrides) (*spec.File, error) {
 	}
 	e.SSH.PrivateKey = anchored(e.SSH.PrivateKey)
 	d.review()
-	return d.file(e, path, data), nil
+	return o.mark(d.file(e, path, data)), nil
 }
 
 // open is read, and then reads the files that this one names.

@@ -1,6 +1,7 @@
 package formats
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"os"
@@ -28,6 +29,13 @@ type Overrides struct {
 	Prefer       string
 	MaxPrice     *float64 // for every pool
 	EFA          *bool    // for every pool
+	VPC          string   // replaces the network's VPC and subnets, as Subnets does
+	Subnets      []string
+	Via          string
+	Disk         *int     // in GiB, for every pool
+	Tags         []string // KEY=VALUE
+	UserData     string   // a file's path, for every pool
+	NoDefaults   bool
 	// Provision applies what another tool's file asks beyond machines. Our own format needs no such consent.
 	Provision bool
 }
@@ -69,7 +77,7 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 		flags["ssh.keyName"] = "--key"
 		flags["ssh.privateKey"] = "--key"
 	}
-	if err := o.applyHunt(e, flags); err != nil {
+	if err := cmp.Or(o.applyHunt(e, flags), o.applyAccount(e, flags)); err != nil {
 		return nil, err
 	}
 	for i := range e.Pools {
@@ -89,10 +97,16 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 	return flags, nil
 }
 
+// mark notes on a file which of the account's defaults the flags decline.
+func (o Overrides) mark(file *spec.File) *spec.File {
+	file.NoDefaults, file.NewKey = o.NoDefaults, text.Fold(o.Key) == NewKey
+	return file
+}
+
 // withKey keeps the file's private key only if that could be the named pair's, and is no placeholder.
 func withKey(ssh spec.SSH, name string) spec.SSH {
 	if text.Fold(name) == NewKey {
-		return spec.SSH{User: ssh.User}
+		return spec.SSH{User: ssh.User, Via: ssh.Via}
 	}
 	_, err := os.Stat(ssh.PrivateKey)
 	isPath := err == nil || strings.HasPrefix(ssh.PrivateKey, "~/")

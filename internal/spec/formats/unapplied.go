@@ -3,6 +3,7 @@ package formats
 import (
 	"cmp"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/fault"
@@ -18,7 +19,6 @@ var glosses = map[string]string{
 	"spec.kubernetes.kubeconfig":    "zonedeck kubeconfig NAME prints it",
 	"metadata.version":              "Kubernetes",
 	"vpc.id":                        "an existing VPC",
-	"vpc.subnets":                   "an existing VPC's subnets",
 	"minsize":                       "autoscaling",
 	"maxsize":                       "autoscaling",
 	"instanceselector":              "the listed types replace it",
@@ -85,7 +85,8 @@ func (d *draft) warnUnapplied() {
 		names[pool] = append(names[pool], name)
 	}
 	for _, key := range d.Unknown {
-		if !isMoot(key.In.Key(key.Name), key.Value) {
+		taken := func(at fault.Path) bool { return text.Fold(string(at)) == text.Fold(string(key.In.Key(key.Name))) }
+		if !isMoot(key.In.Key(key.Name), key.Value) && !slices.ContainsFunc(d.taken, taken) {
 			add(key.In.Key(fault.Shorten(key.Name)), typoHint(key))
 		}
 	}
