@@ -1,4 +1,4 @@
-# A Holodeck file, read as it is. The plan warns that the driver is not installed.
+# A Holodeck file, read as it is. With --provision, the driver is installed too.
 apiVersion: holodeck.nvidia.com/v1alpha1
 kind: Environment
 metadata:

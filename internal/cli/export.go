@@ -29,6 +29,7 @@ func (p *Program) exportCommand() *cobra.Command {
 	c.Flags().VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin")
 	name := c.Flags().String("format", "",
 		"zonedeck, holodeck, eksctl or ssh-config (default: the file's own, or zonedeck)")
+	provision := c.Flags().Bool("provision", false, "in a conversion, keep a Holodeck file's software")
 	complete(c, "format", fixed(known...))
 	c.RunE = func(c *cobra.Command, args []string) error {
 		var exported []byte
@@ -47,7 +48,7 @@ func (p *Program) exportCommand() *cobra.Command {
 			}
 			return p.write(config)
 		case path != "":
-			exported, err = p.exportFile(c.Context(), path, wanted)
+			exported, err = p.exportFile(c.Context(), path, wanted, *provision)
 		default:
 			exported, err = p.exportEnvironment(args[0], cmp.Or(wanted, spec.Zonedeck))
 		}

@@ -9,8 +9,8 @@ import (
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
-func (p *Program) exportFile(ctx context.Context, path string, format spec.Format) ([]byte, error) {
-	file, err := formats.Load(path, p.stdin, formats.Overrides{Region: p.target.Region})
+func (p *Program) exportFile(ctx context.Context, path string, format spec.Format, provision bool) ([]byte, error) {
+	file, err := formats.Load(path, p.stdin, formats.Overrides{Region: p.target.Region, Provision: provision})
 	if err != nil {
 		return nil, err
 	}

@@ -35,6 +35,7 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
 	flags.StringVar(&overrides.Key, "key", "", "an EC2 key pair's name, or new for a key of the environment's own")
+	flags.BoolVar(&overrides.Provision, "provision", false, "also install the software that a Holodeck file asks for")
 	readAccount := addAccountFlags(c, &overrides)
 	readHunt := addHuntFlags(c, &overrides)
 	complete(c, "key", fixed(formats.NewKey))

@@ -24,12 +24,7 @@ func Load(path string, stdin io.Reader, o Overrides) (*spec.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	file, parseErr := Parse(path, data, o)
-	if parseErr == nil && file.Environment.Software.Wanted() {
-		const cause = "this build cannot install software"
-		return nil, &fault.Error{File: displayName(path), Field: "software", Cause: cause, Advice: "remove the section"}
-	}
-	return file, parseErr
+	return Parse(path, data, o)
 }
 
 func readFile(path string, stdin io.Reader) ([]byte, *fault.Error) {
