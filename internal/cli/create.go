@@ -22,7 +22,10 @@ type planView struct {
 	Reason       string        `json:"reason"`
 	Pools        []plannedPool `json:"pools"`
 	PricePerHour *float64      `json:"pricePerHour"`
-	Warnings     []string      `json:"warnings"`
+	// WorstPrice is the dearest way that the plan could turn out.
+	WorstPrice      *float64 `json:"worstPricePerHour"`
+	FallbackRegions []string `json:"fallbackRegions"`
+	Warnings        []string `json:"warnings"`
 }
 
 type plannedPool struct {
@@ -37,6 +40,7 @@ func viewPlan(plan *engine.Plan) planView {
 	view := planView{
 		Name: plan.Spec.Name, Region: plan.Target.Region, Account: plan.Identity.Account,
 		Zones: knownZones(plan.Choice.Zones), Reason: plan.Choice.Reason,
+		WorstPrice: rounded(plan.WorstPerHour()), FallbackRegions: plan.FallbackRegions(),
 		PricePerHour: rounded(plan.PerHour()), Warnings: append([]string{}, plan.Warnings...),
 	}
 	for _, pool := range plan.Spec.Pools {
@@ -92,7 +96,7 @@ func (p *Program) planCommand() *cobra.Command {
 func addCreateFlags(c *cobra.Command) (read func() engine.CreateOptions) {
 	var wait durationFlag
 	keep := c.Flags().Bool("keep-on-failure", false, "do not roll back, so that you can look or resume")
-	c.Flags().Var(&wait, "wait-for-capacity", "keep going round the zones for this long, such as 30m")
+	c.Flags().Var(&wait, "wait-for-capacity", "keep going round the zones and regions for this long, such as 30m")
 	return func() engine.CreateOptions {
 		return engine.CreateOptions{KeepOnFailure: *keep, WaitForCapacity: time.Duration(wait.Duration)}
 	}

@@ -23,6 +23,7 @@ const (
 	NetworkInterface Kind = "network-interface"
 	Endpoint         Kind = "vpc-endpoint"
 	NetworkACL       Kind = "network-acl"
+	PlacementGroup   Kind = "placement-group"
 	Role             Kind = "role"
 	InstanceProfile  Kind = "instance-profile"
 )
@@ -103,7 +104,11 @@ var table = Table{{
 }, {
 	Kind: Address, Label: "Elastic IP", Price: Price{ByTheHour, AddressPrice},
 	Make: "ec2:AllocateAddress", Find: "ec2:DescribeAddresses", Remove: "ec2:ReleaseAddress",
-	After: []Kind{NATGateway}, Swept: true,
+	After: []Kind{Instance, NATGateway}, Swept: true,
+}, {
+	Kind: PlacementGroup, Label: "placement group", Price: free,
+	Make: "ec2:CreatePlacementGroup", Find: "ec2:DescribePlacementGroups", Remove: "ec2:DeletePlacementGroup",
+	After: []Kind{Instance}, Swept: true, Optional: true,
 }, {
 	Kind: InstanceProfile, Label: "instance profile", Price: free,
 	Make: "iam:CreateInstanceProfile", Find: "iam:ListInstanceProfiles", Remove: "iam:DeleteInstanceProfile",

@@ -43,6 +43,8 @@ type Builder interface {
 	Networks
 	Access
 	Machines
+	Fabric
+	Market
 	Roles
 	Sessions
 }

@@ -3,6 +3,7 @@ package cloud
 import (
 	"time"
 
+	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/spec"
 )
 
@@ -88,6 +89,11 @@ type Launch struct {
 	KMSKey       string
 	UserData     []byte
 	Template     TemplateRef
+	// MaxPrice, if above 0, is the most that a spot machine may cost for an hour.
+	MaxPrice float64
+	// Cards, unless zero, each get an EFA.
+	Cards          placement.Cards
+	PlacementGroup string
 	// SelfDestruct lets the machine read its tags, and makes a poweroff terminate it.
 	SelfDestruct bool
 	// TagsHidden keeps it from reading them after all, which EC2 refuses if a key has a slash or a space.

@@ -26,6 +26,7 @@ type handler func(*request) (doc, error)
 // catalogueActions need no account state, so they take no lock and touch no file.
 var catalogueActions = map[string]handler{
 	"ec2:DescribeAvailabilityZones":                describeAvailabilityZones,
+	"ec2:DescribeCapacityBlockOfferings":           describeCapacityBlockOfferings,
 	"ec2:DescribeImages":                           describeImages,
 	"ec2:DescribeInstanceTypeOfferings":            describeInstanceTypeOfferings,
 	"ec2:DescribeInstanceTypes":                    describeInstanceTypes,
@@ -43,6 +44,7 @@ var catalogueActions = map[string]handler{
 
 var accountActions = map[string]handler{
 	"ec2:AllocateAddress":                allocateAddress,
+	"ec2:AssociateAddress":               associateAddress,
 	"ec2:AssociateRouteTable":            associateRouteTable,
 	"ec2:AttachInternetGateway":          attachInternetGateway,
 	"ec2:AuthorizeSecurityGroupEgress":   egress.authorize,
@@ -53,6 +55,7 @@ var accountActions = map[string]handler{
 	"ec2:CreateNatGateway":               createNATGateway,
 	"ec2:CreateNetworkAcl":               createNetworkACL,
 	"ec2:CreateNetworkInterface":         createNetworkInterface,
+	"ec2:CreatePlacementGroup":           createPlacementGroup,
 	"ec2:CreateRoute":                    createRoute,
 	"ec2:CreateRouteTable":               createRouteTable,
 	"ec2:CreateSecurityGroup":            createSecurityGroup,
@@ -64,6 +67,7 @@ var accountActions = map[string]handler{
 	"ec2:DeleteNatGateway":               deleteNATGateway,
 	"ec2:DeleteNetworkAcl":               deleteNetworkACL,
 	"ec2:DeleteNetworkInterface":         deleteNetworkInterface,
+	"ec2:DeletePlacementGroup":           deletePlacementGroup,
 	"ec2:DeleteRoute":                    deleteRoute,
 	"ec2:DeleteRouteTable":               deleteRouteTable,
 	"ec2:DeleteSecurityGroup":            deleteSecurityGroup,
@@ -80,6 +84,7 @@ var accountActions = map[string]handler{
 	"ec2:DescribeNatGateways":            natGatewayListing.describe,
 	"ec2:DescribeNetworkAcls":            networkACLListing.describe,
 	"ec2:DescribeNetworkInterfaces":      networkInterfaceListing.describe,
+	"ec2:DescribePlacementGroups":        placementGroupListing.describe,
 	"ec2:DescribeRouteTables":            routeTableListing.describe,
 	"ec2:DescribeSecurityGroups":         securityGroupListing.describe,
 	"ec2:DescribeSubnets":                subnetListing.describe,

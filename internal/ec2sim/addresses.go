@@ -47,7 +47,10 @@ func releaseAddress(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.Association != "" { // only NAT gateways hold addresses here, and EC2 answers so for theirs
+	if nic, ok := byID[*networkInterface](r.estate, a.Interface); ok && !nic.managed() {
+		return nil, refuse("InvalidIPAddress.InUse", "Address %s is in use.", a.IP)
+	}
+	if a.Association != "" { // EC2 answers so for a NAT gateway's
 		return nil, &apiError{
 			"AuthFailure", "You do not have permission to access the specified resource.", http.StatusBadRequest,
 		}

@@ -2,6 +2,7 @@ package ec2sim
 
 import (
 	"slices"
+	"time"
 
 	"github.com/zonedeck/zonedeck/internal/ec2sim/internal/catalog"
 )
@@ -69,7 +70,8 @@ func (c *capacityReservation) view(r *request) doc {
 		"tagSet":                 c.Tags.view(),
 	}
 	if c.Block {
-		d["reservationType"] = marketBlock
+		d["reservationType"], d["endDateType"] = marketBlock, "limited"
+		d["endDate"] = c.Created.UTC().Truncate(24 * time.Hour).Add(59*time.Hour + 30*time.Minute) // 11:30, two days on
 	}
 	return d
 }

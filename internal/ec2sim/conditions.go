@@ -40,6 +40,10 @@ type Conditions struct {
 
 	// Full lists the pools that have no capacity outside reservations.
 	Full []Pool
+	// NoSpot lists the pools that have capacity only on demand.
+	NoSpot []Pool
+	// SpotSurge, if above 0, multiplies every spot price.
+	SpotSurge float64
 	// DiesPending lists the pools that accept a launch and then terminate it for lack of capacity.
 	DiesPending []Pool
 	// DiesOf is the state reason of the launches in DiesPending, if it is not a lack of capacity.
@@ -123,6 +127,7 @@ func (c Conditions) clone() Conditions {
 	c.Denied = slices.Clone(c.Denied)
 	c.DeniedRegions = slices.Clone(c.DeniedRegions)
 	c.Full = slices.Clone(c.Full)
+	c.NoSpot = slices.Clone(c.NoSpot)
 	c.DiesPending = slices.Clone(c.DiesPending)
 	c.NoNATZones = slices.Clone(c.NoNATZones)
 	c.AllowedImageOwners = slices.Clone(c.AllowedImageOwners)

@@ -20,7 +20,8 @@ import (
 // It keeps no log of calls.
 //
 // It is as slow as a quick AWS, and has a few things to run into: us-west-2a is
-// out of the small GPU types, two p5.48xlarge exceed the P quota, and us-west-2b
+// out of the small GPU types and all of us-west-2 is out of g6e.xlarge,
+// two p5.48xlarge exceed the P quota, and us-west-2b
 // has an open reservation for two p4d.24xlarge. us-west-2 also has a company's VPC,
 // with public subnets in its zones a and b, and private ones in b and c.
 func Demo(path string) *Sim {
@@ -36,6 +37,9 @@ func Demo(path string) *Sim {
 	}
 	for _, name := range []string{"g5g.xlarge", "g5.xlarge", "g5.2xlarge", "g6.xlarge", "g6.2xlarge"} {
 		c.Full = append(c.Full, Pool{Zone: "us-west-2a", Type: name})
+	}
+	for _, zone := range []string{"us-west-2a", "us-west-2b", "us-west-2c", "us-west-2d"} {
+		c.Full = append(c.Full, Pool{Zone: zone, Type: "g6e.xlarge"})
 	}
 	seed := func(w *world) {
 		w.reserve(Conditions{}.withDefaults(), Reservation{Zone: "us-west-2b", Type: "p4d.24xlarge", Count: 2})

@@ -36,6 +36,7 @@ type instance struct {
 	Metadata    metadataOptions
 	Purchase    purchase
 	Protection  protection `json:",omitzero"`
+	Fabric      fabric     `json:",omitzero"`
 	SpotRequest string
 
 	Launched    time.Time // at its latest start
@@ -102,6 +103,7 @@ func (i *instance) view(r *request) doc {
 		"capacityReservationId": i.Reservation,
 		"placement": doc{
 			"availabilityZone": i.Zone, "availabilityZoneId": r.region.Zone(i.Zone).ID, "tenancy": "default",
+			"groupName": i.Fabric.Group,
 		},
 		"cpuOptions": doc{
 			"coreCount":      cmp.Or(cpu.DefaultCores, cpu.DefaultVCPUs),

@@ -16,6 +16,7 @@ type launch struct {
 	metadata     metadataOptions
 	purchase     purchase
 	protection   protection
+	fabric       fabric
 	disks        []disk
 	tags         map[*kind]tags
 
@@ -117,6 +118,7 @@ func (l *launch) start(r *request, batchID, seat string) *instance {
 		Metadata:    l.metadata,
 		Purchase:    l.purchase,
 		Protection:  l.protection,
+		Fabric:      l.fabric,
 		Doomed:      seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
 		Doom:        r.conditions.DiesOf,
 	}, l.tags[kindFor[*instance]()])

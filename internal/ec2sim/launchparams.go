@@ -22,7 +22,7 @@ func parseLaunch(r *request, p params) (*launch, error) {
 	// Each step may rely on the ones before it.
 	for _, read := range []func(*request, params) error{
 		l.readMachine, l.readAccess, l.readDisks, l.readPurchase, l.readTags, l.readMetadata, l.readNetwork,
-		l.checkPlacement,
+		l.checkPlacement, l.readInterfaces, l.readPlacementGroup, l.checkSpot,
 	} {
 		if err := read(r, p); err != nil {
 			return nil, err
@@ -187,9 +187,7 @@ func (l *launch) readMetadata(_ *request, p params) error {
 func (l *launch) readNetwork(r *request, p params) (err error) {
 	groups := p.texts("SecurityGroupId")
 	switch nics := p.list("NetworkInterface"); {
-	case len(nics) > 1:
-		return refuse("Unsupported", "The simulator gives an instance only one network interface.")
-	case len(nics) == 1:
+	case len(nics) > 0:
 		if p.has("SecurityGroupId") || p.has("SecurityGroup") {
 			return invalidCombination(
 				"Network interfaces and an instance-level security groups may not be specified on the same request")

@@ -45,7 +45,10 @@ func (i *instance) ripen(e *estate, due time.Time) {
 		i.State = stateRunning
 	case i.State == stateStopping:
 		i.State, i.Reservation = stateStopped, ""
-		e.interfacesOf(i.ID)[0].PublicIP = ""
+		nic := e.interfacesOf(i.ID)[0]
+		if _, elastic := e.addressOn(nic); !elastic {
+			nic.PublicIP = ""
+		}
 	case i.State == stateShuttingDown:
 		i.end(e, due)
 	default:
@@ -59,6 +62,7 @@ func (i *instance) ripen(e *estate, due time.Time) {
 // end lets go of all that the instance holds. As in EC2, it is then listed with no VPC or subnet.
 func (i *instance) end(e *estate, at time.Time) {
 	for _, nic := range e.interfacesOf(i.ID) {
+		e.dropAddress(nic)
 		nic.State, nic.Holder, nic.PublicIP = stateAvailable, "", ""
 		if !nic.Outlives {
 			e.remove(nic)

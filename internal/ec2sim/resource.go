@@ -74,6 +74,7 @@ var kinds = []*kind{
 	{"natgateway", "nat", "NatGatewayNotFound", reflect.TypeFor[*natGateway]()},
 	{"network-acl", "acl", "InvalidNetworkAclID.NotFound", reflect.TypeFor[*networkACL]()},
 	{"network-interface", "eni", "InvalidNetworkInterfaceID.NotFound", reflect.TypeFor[*networkInterface]()},
+	{"placement-group", "pg", "InvalidPlacementGroup.Unknown", reflect.TypeFor[*placementGroup]()},
 	{"route-table", "rtb", "InvalidRouteTableID.NotFound", reflect.TypeFor[*routeTable]()},
 	{"security-group", "sg", "InvalidGroup.NotFound", reflect.TypeFor[*securityGroup]()},
 	{"spot-instances-request", "sir", "InvalidSpotInstanceRequestID.NotFound", reflect.TypeFor[*spotRequest]()},

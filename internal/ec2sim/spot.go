@@ -26,7 +26,7 @@ var spotMarketFields = fields[spotMarket]{
 	"product-description":  fixedField[spotMarket](linuxProduct),
 }
 
-// describeSpotPriceHistory has one price for each type and zone, which never changes.
+// describeSpotPriceHistory has one price for each type and zone.
 func describeSpotPriceHistory(r *request) (doc, error) {
 	names, products := r.texts("InstanceType"), r.texts("ProductDescription")
 	linux := allows(products, linuxProduct) || allows(products, linuxProduct+" (Amazon VPC)")
@@ -50,7 +50,7 @@ func describeSpotPriceHistory(r *request) (doc, error) {
 			"instanceType":       m.instanceType.InstanceType,
 			"availabilityZone":   m.zone.Name,
 			"availabilityZoneId": m.zone.ID,
-			"spotPrice":          strconv.FormatFloat(r.region.SpotPrice(m.instanceType, m.zone), 'f', 6, 64),
+			"spotPrice":          strconv.FormatFloat(r.spotPrice(m.instanceType, m.zone), 'f', 6, 64),
 			"productDescription": linuxProduct,
 			"timestamp":          r.now.Truncate(time.Hour),
 		}
@@ -132,4 +132,25 @@ func (r *request) scoreZone(z *catalog.Zone, offered []instanceType) int {
 		return 2 + int(2*noise)
 	}
 	return 5 + int(5*noise)
+}
+
+func (r *request) spotPrice(t instanceType, z *catalog.Zone) float64 {
+	return r.region.SpotPrice(t, z) * cmp.Or(r.conditions.SpotSurge, 1)
+}
+
+// checkSpot refuses a spot launch that bids under the market, or whose pool has only on-demand capacity.
+func (l *launch) checkSpot(r *request, p params) error {
+	if l.purchase.Market != marketSpot {
+		return nil
+	}
+	price := r.spotPrice(l.instanceType, r.region.Zone(l.subnet.Zone))
+	if bid, given := p.decimal("InstanceMarketOptions.SpotOptions.MaxPrice"); given && bid < price {
+		return refuse("SpotMaxPriceTooLow",
+			"Your Spot request price of %g is lower than the minimum required Spot request fulfillment price of %.4f.",
+			bid, price)
+	}
+	if slices.Contains(r.conditions.NoSpot, l.pool()) {
+		return refuse("InsufficientInstanceCapacity", "There is no Spot capacity available that matches your request.")
+	}
+	return nil
 }

@@ -11,7 +11,9 @@ import (
 )
 
 func (e *Engine) checker() preflight.Checker {
-	return preflight.Checker{Catalogue: e.reader(), Refusals: e.Store.Refusals, CheckDialer: e.Dialer.Check}
+	return preflight.Checker{
+		Catalogue: e.reader(), Refusals: e.Store.Refusals, CheckDialer: e.Dialer.Check, Rehearse: rehearseNetwork,
+	}
 }
 
 // Preflight runs every check that comes before the first write. The file's region, if any, wins over the target's.

@@ -11,11 +11,13 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/fabric"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
 	"github.com/zonedeck/zonedeck/internal/engine/provision"
 	"github.com/zonedeck/zonedeck/internal/engine/teardown"
+	"github.com/zonedeck/zonedeck/internal/engine/tour"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
@@ -27,8 +29,10 @@ func Desired(rec *record.Record) journal.Graph {
 		return nil
 	}
 	return slices.Concat(
-		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec)).In(record.NetworkStage),
+		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec), fabric.Tasks(rec)).
+			In(record.NetworkStage),
 		pools.Tasks(rec).In(record.MachineStage),
+		fabric.Addresses(rec).In(record.AddressStage),
 		provision.Tasks(rec).In(record.SoftwareStage),
 	)
 }
@@ -40,21 +44,29 @@ func isBuilt(rec *record.Record, stages ...record.Stage) bool {
 }
 
 // runMachines builds the network and launches the machines, moving
-// on after each refusal until all run or nothing is left to try.
+// on after each refusal, to another zone, type or region, until all run or nothing is left to try.
 func runMachines(ctx context.Context, r *journal.Run, waitForCapacity time.Duration) error {
 	if err := network.LearnZone(ctx, r); err != nil {
 		return err
 	}
-	launcher := pools.NewLauncher(r)
+	launcher, regions := pools.NewLauncher(r), tour.Begin(ctx, r)
+	defer regions.End()
 	rounds := wait.NewBackoff("capacity", 6*time.Second, time.Minute)
 	until := time.Now().Add(waitForCapacity)
 	for {
+		moved, err := regions.Move(ctx)
+		if err != nil {
+			return err
+		}
+		if moved {
+			launcher = pools.NewLauncher(r)
+		}
 		placed, err := launcher.Place(Desired)
 		switch rec := r.View(); {
 		case err != nil:
 			return err
 		case placed:
-			if err := attempt(ctx, r, launcher); !errors.Is(err, pools.ErrRelaunch) {
+			if err := regions.MeetFailure(attempt(ctx, r, launcher)); !errors.Is(err, pools.ErrRelaunch) {
 				return err
 			}
 		case pools.Hopeless(rec) != nil:
@@ -81,7 +93,10 @@ func attempt(ctx context.Context, r *journal.Run, launcher *pools.Launcher) erro
 	if err := deadline.Restart(ctx, r); err != nil {
 		return err
 	}
-	return launcher.Launch(ctx, desired.Stage(record.MachineStage))
+	if err := launcher.Launch(ctx, desired.Stage(record.MachineStage)); err != nil {
+		return err
+	}
+	return fabric.GiveAddresses(ctx, r, Desired(r.View()).Stage(record.AddressStage))
 }
 
 // clearWay removes as much of what a failover abandoned as must go before the next try.
@@ -120,7 +135,9 @@ func settleIn(ctx context.Context, r *journal.Run) (leftover, err error) {
 	if err := deadline.CatchUp(ctx, r); err != nil {
 		return nil, err
 	}
+	elsewhere := tour.StartEmptying(ctx, r)
 	leftover = teardown.Tidy(ctx, r, Desired(r.View()))
+	behind := elsewhere()
 	if ctx.Err() != nil || account.LockedOut(leftover) {
 		return nil, errors.Join(leftover, ctx.Err())
 	}
@@ -131,5 +148,5 @@ func settleIn(ctx context.Context, r *journal.Run) (leftover, err error) {
 			}
 		})
 	}
-	return leftover, nil
+	return errors.Join(leftover, behind), nil
 }

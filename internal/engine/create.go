@@ -15,6 +15,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
 	"github.com/zonedeck/zonedeck/internal/engine/teardown"
+	"github.com/zonedeck/zonedeck/internal/engine/tour"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
@@ -119,7 +120,7 @@ func giveUp(ctx context.Context, r *journal.Run, options CreateOptions, cause er
 	case account.LockedOut(cause), errors.Is(cause, record.ErrBusy): // neither is the machines' fault
 		return leave(r, record.Creating, cause, resume)
 	case options.KeepOnFailure && !interrupted:
-		return leave(r, record.Failed, errors.Join(cause, teardown.Release(ctx, r)), resume)
+		return leave(r, record.Failed, errors.Join(cause, teardown.Release(ctx, r), tour.EmptyAll(ctx, r)), resume)
 	}
 	return rollBack(context.WithoutCancel(ctx), r, cause)
 }

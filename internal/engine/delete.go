@@ -3,6 +3,7 @@ package engine
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/inventory"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/teardown"
+	"github.com/zonedeck/zonedeck/internal/engine/tour"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
@@ -50,7 +52,8 @@ func (e *Engine) delete(ctx context.Context, profile string, s Snapshot, observe
 // takeDown turns the goal around and removes everything. It is both delete and rollback.
 func takeDown(ctx context.Context, r *journal.Run, first *inventory.Inventory) error {
 	r.Note(func(rec *record.Record) { rec.Goal, rec.Phase, rec.RetryAt = record.Down, record.Deleting, time.Time{} })
-	if err := teardown.Everything(ctx, r, first); err != nil {
+	elsewhere := tour.StartEmptying(ctx, r)
+	if err := errors.Join(teardown.Everything(ctx, r, first), elsewhere()); err != nil {
 		if ctx.Err() != nil {
 			return leave(r, record.Deleting, outcome.ErrInterrupted, r.Result().Finish())
 		}
@@ -60,6 +63,7 @@ func takeDown(ctx context.Context, r *journal.Run, first *inventory.Inventory) e
 	keyErr := r.Keys.Remove(r.View().ID)
 	err := r.Commit(func(rec *record.Record) {
 		rec.Phase, rec.Ended, rec.Strays, rec.Missing = record.Deleted, time.Now(), nil, nil
+		rec.Regions = nil
 		for i := range rec.Nodes {
 			rec.Nodes[i].State, rec.Nodes[i].PublicIP = cloud.Terminated, ""
 		}

@@ -21,6 +21,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/internal/software/install"
+	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // Engine is safe for concurrent use. Every exported field must be set.
@@ -99,7 +100,7 @@ func (e *Engine) reader() catalogue.Reader {
 // tools are those of a run that stores its record.
 func (e *Engine) tools(c cloud.Cloud, observe Observer) journal.Tools {
 	return journal.Tools{
-		Cloud: c, Store: e.Store, Reach: e.reach(), Patience: e.Patience, Logs: journal.Logs(e.LogsDir),
+		Cloud: c, Connector: e.Connector, Store: e.Store, Reach: e.reach(), Patience: e.Patience, Logs: journal.Logs(e.LogsDir),
 		Observe: func(s Snapshot) {
 			if s.Busy() {
 				e.underWay.Store(s.ID, s)
@@ -135,5 +136,5 @@ func leave(r *journal.Run, phase record.Status, cause error, next outcome.Remedy
 
 func remains(rec *record.Record, cause error) error {
 	return outcome.Errorf(outcome.Remains,
-		"%w\nStill in %s, and perhaps billing:\n%s", cause, rec.Region, rec.Remaining())
+		"%w\nStill in %s, and perhaps billing:\n%s", cause, text.And(rec.Touched()), rec.Remaining())
 }

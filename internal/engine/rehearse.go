@@ -9,6 +9,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
@@ -31,6 +32,19 @@ func (e *Engine) Rehearse(ctx context.Context, plan *Plan) (warnings []string) {
 		warnings = append(warnings, strings.TrimRight(warning, ". "))
 	}
 	return slices.Compact(warnings)
+}
+
+// rehearseNetwork finds a region that may be read, but not built in. Only the VPC's dry run is the very call.
+func rehearseNetwork(ctx context.Context, plan *Plan) error {
+	ctx, cancel := context.WithTimeout(ctx, wait.OptionalLimit)
+	defer cancel()
+	rehearsal := rehearsalOf(plan)
+	for _, write := range plan.Cloud().Rehearse(ctx, cloud.Rehearsal{CIDR: rehearsal.CIDR, Tags: rehearsal.Tags}) {
+		if write.Action == cloud.VPC.Facts().Make && cloud.KindOf(write.Err) == cloud.Denied {
+			return outcome.Wrap(outcome.Refused, write.Err)
+		}
+	}
+	return nil
 }
 
 func rehearsalOf(plan *Plan) cloud.Rehearsal {

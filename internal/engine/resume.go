@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -8,6 +9,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/engine/tour"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -46,7 +48,7 @@ func resume(ctx context.Context, r *journal.Run, options CreateOptions) error {
 		return leave(r, rec.Phase, err, record.ResumeOrDelete(rec.Name))
 	}
 	if rec := r.View(); rec.Phase == record.Ready && Desired(rec).Done(rec) {
-		return reportLeftover(r, leftover)
+		return reportLeftover(r, cmp.Or(leftover, tour.EmptyAll(ctx, r)))
 	}
 	err = r.Commit(func(rec *record.Record) { rec.Phase, rec.Error, rec.Refusals = record.Creating, "", nil })
 	if err != nil {

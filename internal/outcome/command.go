@@ -9,6 +9,7 @@ type Verb string
 const (
 	VerbAdopt      Verb = "adopt"
 	VerbAllowMe    Verb = "allow-me"
+	VerbBlocks     Verb = "blocks"
 	VerbConsole    Verb = "console"
 	VerbCreate     Verb = "create"
 	VerbDelete     Verb = "delete"

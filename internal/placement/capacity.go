@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"strings"
 	"time"
 )
@@ -18,6 +19,11 @@ type Slot struct {
 
 // Cell is the slot without its market.
 func (s Slot) Cell() Slot { return Slot{Zone: s.Zone, Type: s.Type} }
+
+// Compare orders slots by type, zone and market.
+func (s Slot) Compare(other Slot) int {
+	return cmp.Or(cmp.Compare(s.Type, other.Type), cmp.Compare(s.Zone, other.Zone), trueFirst(other.Fallback, s.Fallback))
+}
 
 // Refusal records that EC2 had no capacity in a slot. Spot and on-demand capacity are separate.
 type Refusal struct {

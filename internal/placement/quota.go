@@ -12,6 +12,9 @@ type Quota struct {
 // VPCQuota limits the VPCs in a region.
 var VPCQuota = Quota{Service: "vpc", Code: "L-F678F1CE", Name: "VPCs per Region"}
 
+// AddressQuota limits the Elastic IPs in a region.
+var AddressQuota = Quota{Service: "ec2", Code: "L-0263D0A3", Name: "EC2-VPC Elastic IPs"}
+
 type quotaClass struct {
 	prefixes       []string
 	label          string

@@ -34,7 +34,7 @@ func (n Node) PerHour() (dollars float64, known bool) {
 	if n.Price == nil {
 		return 0, false
 	}
-	if n.PublicIP != "" {
+	if n.PublicIP != "" && !n.Elastic { // an Elastic IP counts among the parts
 		dollars += cloud.AddressPrice
 	}
 	return dollars + *n.Price, true

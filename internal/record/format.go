@@ -23,6 +23,7 @@ func (r *Record) novelties() []bool {
 	return []bool{
 		r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts()),
 		len(r.Borrowed) > 0,
+		r.hunts(),
 		len(r.Plan.OptionalKinds) > 0,
 		!r.Plan.Software.Empty(),
 		slices.ContainsFunc(r.Plan.Pools, func(p Pool) bool { return p.TagsHidden }),

@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -39,6 +40,21 @@ func (r *Record) Removed(id string) bool {
 
 // Remaining lists, a line for each kind, what the record has no proof of being gone.
 func (r *Record) Remaining() string {
+	const unconfirmed = "nothing that is known of, but that could not be confirmed"
+	lines := r.remaining()
+	for _, left := range r.Unemptied() {
+		behind := r.Behind(left).remaining()
+		if len(behind) == 0 {
+			behind = []string{unconfirmed}
+		}
+		for _, line := range behind {
+			lines = append(lines, line+" (in "+left.Region+")")
+		}
+	}
+	return "  " + cmp.Or(strings.Join(lines, "\n  "), unconfirmed)
+}
+
+func (r *Record) remaining() []string {
 	var kinds []cloud.Kind
 	ids := map[cloud.Kind][]string{}
 	add := func(kind cloud.Kind, id string) {
@@ -65,12 +81,9 @@ func (r *Record) Remaining() string {
 	for _, removal := range r.Removals {
 		add(removal.Kind, removal.ID)
 	}
-	if len(kinds) == 0 {
-		return "  nothing that is known of, but that could not be confirmed"
-	}
 	lines := make([]string, len(kinds))
 	for i, kind := range kinds {
-		lines[i] = fmt.Sprintf("  %s %s", kind.Label(), strings.Join(ids[kind], ", "))
+		lines[i] = fmt.Sprintf("%s %s", kind.Label(), strings.Join(ids[kind], ", "))
 	}
-	return strings.Join(lines, "\n")
+	return lines
 }

@@ -23,6 +23,7 @@ type Node struct {
 	PublicIP  string      `json:"publicIp,omitempty"`
 	User      string      `json:"user"`
 	Spot      bool        `json:"spot,omitempty"`
+	Elastic   bool        `json:"elastic,omitempty"` // its public address is an Elastic IP of its own
 	DiskGiB   int         `json:"diskGiB,omitempty"`
 	Launched  time.Time   `json:"launched"`
 	Price     *float64    `json:"pricePerHour,omitempty"` // nil if unknown

@@ -59,8 +59,26 @@ type Pool struct {
 	Template        cloud.TemplateRef `json:"template,omitzero"`
 	Tags            cloud.Tags        `json:"tags,omitempty"` // the user's, with the template's
 	Prices          []Price           `json:"prices,omitempty"`
+	// MaxPrice, if above 0, is the most that one machine may cost for an hour.
+	MaxPrice float64 `json:"maxPrice,omitempty"`
+	// EFA has the cards of each type, if the pool asks for EFA.
+	EFA map[string]placement.Cards `json:"efa,omitempty"`
 	// TagsHidden is set if the machines have a ttl, and a tag whose key keeps them from reading their own tags.
 	TagsHidden bool `json:"tagsHidden,omitempty"`
+}
+
+// SpotIn reports whether a launch in the slot is spot.
+func (p Pool) SpotIn(slot placement.Slot) bool { return p.Spot && !slot.Fallback }
+
+// HasEFA reports whether the pool asks for EFA.
+func (p Pool) HasEFA() bool { return len(p.EFA) > 0 }
+
+// Clustered reports whether the pool goes into a placement group. A reservation has placed its machines already.
+func (p Pool) Clustered() bool { return p.HasEFA() && p.Reservation == "" }
+
+// NeedsAddress reports whether a machine of that type can be public only by an Elastic IP.
+func (p Pool) NeedsAddress(instanceType string) bool {
+	return !p.Private && p.EFA[instanceType].Several()
 }
 
 // Price is what one machine costs, in US dollars per hour. An on-demand price has no zone.
@@ -72,7 +90,7 @@ type Price struct {
 // PriceIn returns the price of one of the pool's machines in a slot, or nil if it is unknown.
 func (p Pool) PriceIn(slot placement.Slot) *float64 {
 	for _, price := range p.Prices {
-		if price.Type == slot.Type && (price.Zone == "" || price.Zone == slot.Zone) {
+		if price.Type == slot.Type && price.Fallback == slot.Fallback && (price.Zone == "" || price.Zone == slot.Zone) {
 			return &price.PerHour
 		}
 	}
@@ -89,9 +107,9 @@ func (p *Plan) Pool(name string) Pool {
 	return Pool{}
 }
 
-// Quota returns the vCPU quota that a pool's machines of that type count against, if there is one.
-func (p *Plan) Quota(pool, instanceType string) (placement.Quota, bool) {
-	return placement.VCPUQuota(instanceType, p.Pool(pool).Spot)
+// Quota returns the vCPU quota that a pool's machines in that slot count against, if there is one.
+func (p *Plan) Quota(pool string, slot placement.Slot) (placement.Quota, bool) {
+	return placement.VCPUQuota(slot.Type, p.Pool(pool).SpotIn(slot))
 }
 
 // NATGateways is how many an environment in that many zones has.

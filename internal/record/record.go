@@ -69,6 +69,10 @@ type Record struct {
 
 	Plan  Plan     `json:"plan"`
 	Zones []string `json:"zones"` // in use now; the plan has where it started
+	// Regions has the plan for each region that it may go to, best first, until it is ready. It is empty for one region.
+	Regions []Regional `json:"regions,omitempty"`
+	// Left are the regions that it has moved on from, oldest first. It is replaced whole.
+	Left []Departure `json:"left,omitempty"`
 	// Wanted is how many machines each pool should have. It is replaced whole, never changed in place.
 	Wanted map[string]int `json:"wanted,omitempty"`
 	Steps  []Step         `json:"steps"`
@@ -102,6 +106,8 @@ type Refusal struct {
 	At      time.Time `json:"at"`
 	// Quota is the code of the vCPU quota that refused it, if one did. That holds in every zone.
 	Quota string `json:"quota,omitempty"`
+	// Region is empty while it is the record's own.
+	Region string `json:"region,omitempty"`
 	// RulesOut is set if waiting cannot help, and says what is ruled out.
 	RulesOut RuledOut `json:"rulesOut,omitempty"`
 	Advice   string   `json:"advice,omitempty"`
@@ -112,8 +118,9 @@ type RuledOut string
 
 // What a refusal can rule out.
 const (
-	TypeRuledOut RuledOut = "type" // for its pool, in every zone
-	ZoneRuledOut RuledOut = "zone" // for every pool; the refusal's Type then names what the zone lacks
+	TypeRuledOut   RuledOut = "type"   // for its pool, in every zone
+	ZoneRuledOut   RuledOut = "zone"   // for every pool; the refusal's Type then names what the zone lacks
+	RegionRuledOut RuledOut = "region" // for every pool; the refusal's Zone is then the region
 )
 
 // Stray is a resource that is no longer wanted.
@@ -185,7 +192,7 @@ func (r *Record) EverReady() bool { return !r.Readied.IsZero() }
 // MarkReady says that all that was asked for stands.
 func (r *Record) MarkReady() {
 	r.Protect()
-	r.Phase, r.Error = Ready, ""
+	r.Phase, r.Error, r.Regions = Ready, "", nil
 	if !r.EverReady() {
 		r.Readied = time.Now()
 	}

@@ -29,10 +29,11 @@ type Stage string
 const (
 	NetworkStage  Stage = "network"
 	MachineStage  Stage = "machines"
+	AddressStage  Stage = "addresses"
 	SoftwareStage Stage = "software"
 )
 
-var stages = []Stage{NetworkStage, MachineStage, SoftwareStage}
+var stages = []Stage{NetworkStage, MachineStage, AddressStage, SoftwareStage}
 
 // Before reports whether the stage comes earlier than the other.
 func (s Stage) Before(other Stage) bool { return slices.Index(stages, s) < slices.Index(stages, other) }
@@ -105,7 +106,7 @@ func (s *Step) Finish() { s.State, s.Finished, s.Error = StepDone, time.Now(), "
 func (r *Record) Abandon(step *Step) {
 	launch := step.Launch
 	var quota placement.Quota
-	if r.Plan.Pool(launch.Pool).Spot {
+	if r.Plan.Pool(launch.Pool).SpotIn(launch.Slot) {
 		quota, _ = placement.VCPUQuota(launch.Slot.Type, true)
 	}
 	for _, id := range step.IDs {

@@ -27,6 +27,7 @@ func Review(p *engine.Plan) []Line {
 	if others := p.Choice.Allowed[1:]; p.Choice.Strategy == spec.Single && len(others) > 0 {
 		lines = append(lines, Line{"", "If it is full: " + strings.Join(others, ", then ") + "."})
 	}
+	lines = append(lines, reviewRegions(p)...)
 	for _, pool := range p.Pools {
 		lines = append(lines, reviewPool(p, pool)...)
 	}
@@ -51,12 +52,17 @@ func reviewPool(p *engine.Plan, pool record.Pool) []Line {
 	types, zones := choice.Within(p.Choice.Zones)
 	traits := []string{fmt.Sprintf("%s: %d × %s", pool.Name, pool.Count, first.Type)}
 	switch {
-	case pool.Spot:
+	case pool.SpotIn(first) && choice.Offers[len(choice.Offers)-1].Fallback:
+		traits = append(traits, "spot or else on-demand")
+	case pool.SpotIn(first):
 		traits = append(traits, "spot")
 	case slices.Contains(choice.Reserved, first):
 		traits = append(traits, "reserved by "+cmp.Or(pool.Reservation, "an open reservation"))
 	default:
 		traits = append(traits, "on-demand")
+	}
+	if pool.MaxPrice > 0 {
+		traits = append(traits, "at most "+text.Dollars(&pool.MaxPrice)+" an hour each")
 	}
 	if pool.Private {
 		traits = append(traits, "private")
@@ -69,9 +75,10 @@ func reviewPool(p *engine.Plan, pool record.Pool) []Line {
 		traits = append(traits, "in "+text.Or(zones))
 	}
 	lines := []Line{{"Pool", strings.Join(traits, ", ")}}
-	if len(types) > 1 {
-		lines = append(lines, Line{"", "or else " + text.Or(text.Few(types[1:], 4))})
+	if others := slices.DeleteFunc(types, func(name string) bool { return name == first.Type }); len(others) > 0 {
+		lines = append(lines, Line{"", "or else " + text.Or(text.Few(others, 4))})
 	}
+	lines = append(lines, reviewEFA(p, pool)...)
 	disk := fmt.Sprintf("%s (%s), %d GiB encrypted gp3", imageName(p, pool), pool.Image.ID, pool.RootGiB)
 	return append(lines, Line{"", disk})
 }
@@ -128,7 +135,7 @@ func reviewCost(p *engine.Plan) string {
 	if cost == nil {
 		return "unknown: the prices could not be read"
 	}
-	return "about " + text.Dollars(cost) + " an hour"
+	return "about " + text.Dollars(cost) + " an hour" + reviewWorst(p)
 }
 
 // reviewQuota gives the need and the headroom that is left after it.

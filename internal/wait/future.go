@@ -41,6 +41,16 @@ func (f *Future[T]) Get() (T, error) {
 	return f.value, f.err
 }
 
+// Within is Get for a caller that may give up before the others who wait for it.
+func (f *Future[T]) Within(ctx context.Context) (none T, err error) {
+	select {
+	case <-f.done:
+		return f.value, f.err
+	case <-ctx.Done():
+		return none, ctx.Err()
+	}
+}
+
 // OrZero waits, and takes a failure for the zero value.
 func (f *Future[T]) OrZero() (value T) {
 	if v, err := f.Get(); err == nil {

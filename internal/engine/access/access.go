@@ -17,7 +17,8 @@ import (
 
 // The keys of the steps. They are stored, and stand in tags.
 const (
-	groupStep = "group"
+	// GroupStep is the step that every rule comes after.
+	GroupStep = "group"
 	rulesStep = "rules"
 	keyStep   = "key"
 )
@@ -29,7 +30,7 @@ func uniqueName(rec *record.Record) string { return "zonedeck-" + rec.Name + "-"
 func callerMark(arn string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(arn))) }
 
 // GroupID returns the environment's own security group.
-func GroupID(call journal.Call) string { return call.ID(groupStep) }
+func GroupID(call journal.Call) string { return call.ID(GroupStep) }
 
 // KeyName returns the key pair that the machines launch with.
 func KeyName(rec *record.Record) string { return cmp.Or(rec.Plan.Spec.SSH.KeyName, uniqueName(rec)) }
@@ -38,10 +39,10 @@ func KeyName(rec *record.Record) string { return cmp.Or(rec.Plan.Spec.SSH.KeyNam
 func Tasks(rec *record.Record) journal.Graph {
 	tasks := journal.Graph{
 		journal.Task{
-			Key: groupStep, Label: "Security group", Kind: cloud.SecurityGroup, After: []string{network.VPCStep},
+			Key: GroupStep, Label: "Security group", Kind: cloud.SecurityGroup, After: []string{network.VPCStep},
 		}.
 			Makes(createGroup),
-		journal.Task{Key: rulesStep, Label: "SSH rules", After: []string{groupStep}}.Links(openGroup),
+		journal.Task{Key: rulesStep, Label: "SSH rules", After: []string{GroupStep}}.Links(openGroup),
 	}
 	for _, port := range rec.Plan.Ports() {
 		tasks = append(tasks, openPort(port))
@@ -63,7 +64,7 @@ func openGroup(ctx context.Context, call journal.Call) error {
 // openPort is a task of its own, since a port can be added to a live environment.
 func openPort(port int) journal.Task {
 	return journal.Task{
-		Key: fmt.Sprintf("port/%d", port), Label: fmt.Sprintf("Port %d", port), After: []string{groupStep},
+		Key: fmt.Sprintf("port/%d", port), Label: fmt.Sprintf("Port %d", port), After: []string{GroupStep},
 	}.
 		Links(func(ctx context.Context, call journal.Call) error {
 			return call.Cloud.Allow(ctx, GroupID(call), rules(call.Record, port), false)

@@ -32,6 +32,8 @@ type Catalogue struct {
 type Reader struct {
 	Connector cloud.Connector
 	CacheDir  string
+
+	world *worldPrices // set by Worldwide
 }
 
 // Cached returns, without using the network, the last whole catalogue

@@ -25,18 +25,25 @@ type priceList struct {
 
 // Prices returns on-demand prices of at least the named types, or of the whole region if none is named.
 func (r Reader) Prices(ctx context.Context, c cloud.Cloud, types []string) (placement.Prices, error) {
-	path := r.cachePath("prices", c.Region())
-	if list, ok := readCache[priceList](path); ok && time.Since(list.ReadAt) < priceListLife {
-		return list.Prices, nil
+	if prices, ok := r.cachedPrices(c.Region()); ok {
+		return prices, nil
 	}
-	if len(types) > 0 && len(types) <= typesPricedSingly && !slices.ContainsFunc(types, placement.IsGlob) {
+	switch named := len(types) > 0 && !slices.ContainsFunc(types, placement.IsGlob); {
+	case named && r.world != nil && len(types) <= typesPricedWorldwide:
+		return r.pricesAmongRegions(ctx, c.Region(), types)
+	case named && len(types) <= typesPricedSingly:
 		return c.Prices(ctx, types)
 	}
 	prices, err := c.Prices(ctx, nil)
 	if err == nil && len(prices) > 0 {
-		writeCache(path, priceList{prices, time.Now()})
+		writeCache(r.cachePath("prices", c.Region()), priceList{prices, time.Now()})
 	}
 	return prices, err
+}
+
+func (r Reader) cachedPrices(region string) (placement.Prices, bool) {
+	list, ok := readCache[priceList](r.cachePath("prices", region))
+	return list.Prices, ok && time.Since(list.ReadAt) < priceListLife
 }
 
 // StartPricing looks up what the first few types cost in one market. It is optional.

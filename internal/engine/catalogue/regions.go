@@ -4,11 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
@@ -62,4 +64,34 @@ func (r Reader) RegionMatrix(
 	placement.Sort(m.Types, placement.ByName, false, nil)
 	m.Zones, err = zones.Get()
 	return m, err
+}
+
+// Matching lists the regions that names and globs stand for, in the order given. A glob passes over the regions
+// that are not enabled. Names alone cost no call, and are taken to be enabled.
+func (r Reader) Matching(ctx context.Context, t account.Target, patterns []string) (found []cloud.Region, err error) {
+	var known []cloud.Region
+	if slices.ContainsFunc(patterns, placement.IsGlob) {
+		known, err = r.Regions(ctx, t)
+		if err != nil {
+			return nil, fmt.Errorf("a pattern of regions needs their list; name them in full, or mend this: %w", err)
+		}
+	}
+	for _, pattern := range patterns {
+		matches := slices.DeleteFunc(slices.Clone(known), func(region cloud.Region) bool {
+			return region.Name != pattern && (!region.Enabled || !placement.MatchGlob(pattern, region.Name))
+		})
+		switch {
+		case len(matches) > 0:
+		case known == nil:
+			matches = []cloud.Region{{Name: pattern, Enabled: true}}
+		default:
+			return nil, outcome.Usagef("no enabled region matches %q; write one such as us-east-2, or eu-*", pattern)
+		}
+		for _, region := range matches {
+			if !slices.Contains(found, region) {
+				found = append(found, region)
+			}
+		}
+	}
+	return found, nil
 }

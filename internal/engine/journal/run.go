@@ -16,6 +16,8 @@ import (
 // Tools is what a run works with.
 type Tools struct {
 	Cloud cloud.Cloud
+	// Connector opens the other regions that the environment may go to, or has left.
+	Connector cloud.Connector
 	// Store is nil when gc deletes what this computer has no record of.
 	Store record.Store
 	remote.Reach
@@ -28,8 +30,9 @@ type Tools struct {
 // Run is one operation on one environment, whose lock it holds.
 type Run struct {
 	// Cloud can read and make. Whatever removes or retags goes through the Steward.
-	Cloud   cloud.Builder
-	Steward cloud.Steward
+	Cloud     cloud.Builder
+	Steward   cloud.Steward
+	Connector cloud.Connector
 	remote.Reach
 	Patience install.Patience
 	Began    time.Time
@@ -48,9 +51,12 @@ type Run struct {
 func New(t Tools, rec *record.Record) *Run {
 	return &Run{
 		Cloud: t.Cloud, Steward: cloud.NewSteward(t.Cloud), Reach: t.Reach, Patience: t.Patience, Began: time.Now(),
-		store: t.Store, logs: t.Logs, observe: t.Observe, rec: rec,
+		Connector: t.Connector, store: t.Store, logs: t.Logs, observe: t.Observe, rec: rec,
 	}
 }
+
+// Use carries on in another region. No task may be under way.
+func (r *Run) Use(c cloud.Cloud) { r.Cloud, r.Steward = c, cloud.NewSteward(c) }
 
 // busyLimit is how long another process, perhaps a suspended one, may hold the database before a commit fails.
 const busyLimit = 2 * time.Minute

@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/fabric"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/expiry"
@@ -70,6 +71,7 @@ func write(ctx context.Context, call journal.Call) ([]cloud.Resource, error) {
 	}
 	request.Subnet = network.SubnetID(call, call.Step.Launch.Slot.Zone, !request.Public)
 	request.Group = access.GroupID(call)
+	request.PlacementGroup = fabric.GroupName(call)
 	return call.Cloud.Launch(ctx, request)
 }
 
@@ -81,7 +83,8 @@ func Request(call journal.Call) (_ cloud.Launch, err error) {
 	request := cloud.Launch{
 		Token: call.Token(), Count: launch.Count, Type: launch.Slot.Type, Image: pool.Image, RootGiB: pool.RootGiB,
 		Public: !pool.Private, KeyName: access.KeyName(rec), InstanceProfile: pool.InstanceProfile,
-		Spot: pool.Spot, Reservation: pool.Reservation, CapacityBlock: pool.CapacityBlock,
+		MaxPrice: pool.MaxPrice, Cards: pool.EFA[launch.Slot.Type],
+		Spot: pool.SpotIn(launch.Slot), Reservation: pool.Reservation, CapacityBlock: pool.CapacityBlock,
 		UserData: pool.UserData, Template: pool.Template, Tags: maps.Clone(parts), PartTags: parts,
 	}
 	request.Tags[cloud.TagPool] = pool.Name
@@ -101,13 +104,13 @@ func addNodes(rec *record.Record, step record.Step, instances []cloud.Resource) 
 	pool, slot := rec.Plan.Pool(step.Launch.Pool), step.Launch.Slot
 	for _, instance := range instances {
 		rec.Nodes = append(rec.Nodes, record.Node{
-			ID:         instance.ID,
-			Name:       rec.FreeNodeName(pool.Name),
-			Pool:       pool.Name,
-			Type:       slot.Type,
-			Zone:       slot.Zone,
-			User:       pool.Image.User,
-			Spot:       pool.Spot,
+			ID:   instance.ID,
+			Name: rec.FreeNodeName(pool.Name),
+			Pool: pool.Name,
+			Type: slot.Type,
+			Zone: slot.Zone,
+			User: pool.Image.User,
+			Spot: pool.SpotIn(slot), Elastic: pool.NeedsAddress(slot.Type),
 			DiskGiB:    pool.RootGiB,
 			Price:      pool.PriceIn(slot),
 			State:      cloud.Pending,

@@ -68,14 +68,16 @@ const typesPerCause = 5
 
 // openSlots tells the slots that the present round's refusals have left to a pool.
 func openSlots(rec *record.Record) func(pool string, slot placement.Slot) bool {
+	refusals := rec.RefusalsIn(rec.Region)
 	return func(pool string, slot placement.Slot) bool {
-		quota, _ := rec.Plan.Quota(pool, slot.Type)
+		quota, _ := rec.Plan.Quota(pool, slot)
 		overQuota, ruledOut := 0, 0
-		for _, refusal := range rec.Refusals {
+		for _, refusal := range refusals {
+			sameMarket := refusal.Fallback == slot.Fallback
 			switch {
 			case refusal.RulesOut == record.ZoneRuledOut && refusal.Zone == slot.Zone:
 				return false
-			case refusal.Pool != pool:
+			case refusal.Pool != pool, !sameMarket:
 			case refusal.Slot == slot, isLasting(refusal) && refusal.Type == slot.Type:
 				return false
 			case refusal.RulesOut == record.TypeRuledOut:

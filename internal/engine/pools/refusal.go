@@ -53,7 +53,7 @@ func (l *Launcher) MeetNetworkFailure(err error) error {
 
 // meetQuota answers a launch that a quota refused. No other zone can help, but time or another type may.
 func (l *Launcher) meetQuota(ctx context.Context, step record.Step, refusal error) error {
-	quota, counted := l.run.View().Plan.Quota(step.Launch.Pool, step.Launch.Slot.Type)
+	quota, counted := l.run.View().Plan.Quota(step.Launch.Pool, step.Launch.Slot)
 	refused, _ := errors.AsType[*cloud.Error](refusal)
 	switch {
 	case !counted || refused.Code != "VcpuLimitExceeded" && refused.Code != "MaxSpotInstanceCountExceeded":
@@ -77,9 +77,10 @@ func (l *Launcher) relaunch(key string, refusal error) error {
 		rulesOut = record.TypeRuledOut
 	case refused.Code == "Unsupported": // which says nothing about capacity
 	case refused.Kind == cloud.OverQuota:
-		quota, _ = rec.Plan.Quota(launch.Pool, launch.Slot.Type)
+		quota, _ = rec.Plan.Quota(launch.Pool, launch.Slot)
 	default:
-		l.run.Remember(placement.Refusal{Slot: launch.Slot, Spot: rec.Plan.Pool(launch.Pool).Spot, At: time.Now()})
+		spot := rec.Plan.Pool(launch.Pool).SpotIn(launch.Slot)
+		l.run.Remember(placement.Refusal{Slot: launch.Slot.Cell(), Spot: spot, At: time.Now()})
 	}
 	err := l.run.Commit(func(rec *record.Record) {
 		if refused != nil {

@@ -19,9 +19,12 @@ type Plan struct {
 	CheckedAt time.Time
 	Warnings  []string
 	Quotas    []QuotaUse
+	// Fallbacks are the plans for the other regions, in the order that they would first be tried.
+	Fallbacks []*Plan
 
-	cloud      cloud.Cloud // the very session that was checked, so that the account cannot differ
-	callerCIDR string
+	cloud        cloud.Cloud // the very session that was checked, so that the account cannot differ
+	callerCIDR   string
+	noRoomForVPC bool
 }
 
 // Cloud is the session to build the plan through.
@@ -39,8 +42,22 @@ func (p *Plan) NewRecord(id string) *record.Record {
 	if p.Spec.TTL > 0 {
 		rec.Expires = deadline.After(p.Spec.TTL, now)
 	}
+	if len(p.Fallbacks) > 0 {
+		for _, regional := range append([]*Plan{p}, p.Fallbacks...) {
+			rec.Regions = append(rec.Regions, record.Regional{Region: regional.Target.Region, Plan: regional.Plan})
+		}
+	}
 	rec.Version = rec.Format()
 	return rec
+}
+
+// FallbackRegions names the regions of the fallbacks.
+func (p *Plan) FallbackRegions() []string {
+	names := make([]string, len(p.Fallbacks))
+	for i, fallback := range p.Fallbacks {
+		names[i] = fallback.Target.Region
+	}
+	return names
 }
 
 // FirstSlot is where a pool will be tried first.
@@ -51,9 +68,13 @@ func (p *Plan) FirstSlot(pool string) placement.Slot {
 
 // PerHour estimates the cost if every pool gets its first choice, or returns nil if a price is unknown.
 func (p *Plan) PerHour() *float64 {
+	return p.perHourWith(func(pool record.Pool) *float64 { return pool.PriceIn(p.FirstSlot(pool.Name)) })
+}
+
+func (p *Plan) perHourWith(price func(record.Pool) *float64) *float64 {
 	total := float64(p.NATGateways(len(p.Choice.Zones))) * record.NATPrice
 	for _, pool := range p.Pools {
-		node := record.Node{State: cloud.Ready, DiskGiB: pool.RootGiB, Price: pool.PriceIn(p.FirstSlot(pool.Name))}
+		node := record.Node{State: cloud.Ready, DiskGiB: pool.RootGiB, Price: price(pool)}
 		if !pool.Private {
 			node.PublicIP = "to come"
 		}

@@ -41,25 +41,19 @@ func (p *preflight) image(id string, os spec.OS, arch spec.Architecture) *wait.F
 	return p.images[key]
 }
 
-// askPrices starts, at most once, the lookup of a pool's prices.
-func (p *preflight) askPrices(pool string, types []string, spot bool) {
-	if p.pricing[pool] == nil {
-		p.pricing[pool] = p.checker.Catalogue.StartPricing(p.ctx, p.cloud, types, spot)
-	}
-}
-
 // freezePools settles all that a launch needs but its zone and type.
 func (p *preflight) freezePools() error {
 	for _, pool := range p.pools {
-		types, _ := p.plan.Choice.Pool(pool.Name).Within(p.plan.Choice.Zones)
+		types, _ := p.plan.Choice.Pool(pool.Name).Within(p.plan.Choice.Allowed)
 		p.image(pool.Image, pool.OS, pool.Architecture)
-		p.askPrices(pool.Name, types, pool.spot())
+		p.askPrices(pool.Pool, types)
 	}
 	for _, pool := range p.pools {
 		frozen, err := p.freeze(pool)
 		if err != nil {
 			return fmt.Errorf("pool %s: %w", pool.Name, err)
 		}
+		p.freezeHunt(pool, &frozen)
 		p.plan.Pools = append(p.plan.Pools, frozen)
 	}
 	return nil
@@ -102,7 +96,7 @@ func (p *preflight) freeze(pool *pool) (record.Pool, error) {
 		Spot: pool.spot(), Private: pool.Private, Spread: pool.Spread,
 		Reservation: pool.CapacityReservation, CapacityBlock: pool.target != nil && pool.target.Block,
 		InstanceProfile: pool.InstanceProfile, UserData: []byte(pool.UserData), Template: pool.template.TemplateRef,
-		Tags: p.poolTags(pool), TagsHidden: p.hidesTags(p.poolTags(pool)), Prices: p.pricing[pool.Name].OrZero(),
+		Tags: p.poolTags(pool), TagsHidden: p.hidesTags(p.poolTags(pool)),
 	}, nil
 }
 

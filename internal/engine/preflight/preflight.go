@@ -28,10 +28,12 @@ type Checker struct {
 	Refusals func(account, region string) ([]placement.Refusal, error)
 	// CheckDialer says what this computer lacks, if it cannot reach machines.
 	CheckDialer func() error
+	// Rehearse refuses a plan, among those for several regions, whose first write would be denied.
+	Rehearse func(context.Context, *Plan) error
 }
 
-// Plan runs every check that comes before the first write. The file's region, if any, wins over the target's.
-func (ch Checker) Plan(ctx context.Context, t account.Target, file *spec.File) (*Plan, error) {
+// planIn runs the checks in one region.
+func (ch Checker) planIn(ctx context.Context, t account.Target, file *spec.File) (*Plan, error) {
 	return checking(ctx, ch, t, file.Environment, func(p *preflight) (*Plan, error) {
 		p.plan.Warnings = slices.Clone(file.Warnings)
 		if own := &p.env.SSH; file.Format == spec.Holodeck && own.KeyName == "" && own.PrivateKey != "" {
@@ -93,7 +95,8 @@ type preflight struct {
 	reservations *wait.Future[[]placement.Reservation]
 	images       map[imageKey]*wait.Future[cloud.Image]
 	limits       map[placement.Quota]*wait.Future[float64]
-	pricing      map[string]*wait.Future[[]record.Price] // by pool
+	pricing      map[string]*wait.Future[placement.Rates] // by pool
+	running      *wait.Future[[]cloud.Resource]
 
 	catalogue catalogue.Catalogue
 	pools     []*pool
@@ -127,7 +130,7 @@ func checking[T any](
 		zones:    wait.Start(lookups, c.Zones),
 		images:   map[imageKey]*wait.Future[cloud.Image]{},
 		limits:   map[placement.Quota]*wait.Future[float64]{},
-		pricing:  map[string]*wait.Future[[]record.Price]{},
+		pricing:  map[string]*wait.Future[placement.Rates]{},
 	}
 	p.reservations = wait.Optional(lookups, c.Reservations)
 	result, err := check(p)
@@ -151,15 +154,15 @@ func (p *preflight) warn(format string, args ...any) {
 
 func (p *preflight) run() error {
 	finishIngress, finishKey, finishQuotas := p.startIngress(), p.startKey(), p.startQuotas()
-	finishPublicAccess := p.startPublicAccess()
+	finishPublicAccess, finishAddresses := p.startPublicAccess(), p.startAddresses()
 	for _, pool := range p.env.Pools {
 		if pool.Count > 0 && len(pool.InstanceTypes) > 0 && pool.LaunchTemplate == nil {
 			p.prefetch(pool)
 		}
 	}
 	for _, check := range []func() error{
-		p.resolvePools, p.choose, p.checkClock, p.layOut, p.planSoftware, p.freezePools,
-		finishKey, finishIngress, finishPublicAccess, finishQuotas,
+		p.resolvePools, p.passOverSpot, p.choose, p.checkClock, p.layOut, p.planSoftware, p.freezePools,
+		finishKey, finishIngress, finishPublicAccess, finishQuotas, finishAddresses,
 	} {
 		if err := check(); err != nil {
 			return err
@@ -170,8 +173,8 @@ func (p *preflight) run() error {
 
 // prefetch starts the lookups that a pool of named types will need, before the catalogue has answered.
 func (p *preflight) prefetch(pool spec.Pool) {
-	spot := pool.CapacityType == spec.Spot
-	p.askPrices(pool.Name, pool.InstanceTypes, spot)
+	spot := pool.CapacityType.TriesSpot()
+	p.askPrices(pool, pool.InstanceTypes)
 	for _, name := range pool.InstanceTypes {
 		if quota, ok := placement.VCPUQuota(name, spot); ok {
 			p.limit(quota)

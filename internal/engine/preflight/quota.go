@@ -32,13 +32,12 @@ func (p *preflight) startQuotas() (finish func() error) {
 	find := func(q cloud.Query) *wait.Future[[]cloud.Resource] {
 		return wait.Optional(p.ctx, func(ctx context.Context) ([]cloud.Resource, error) { return p.cloud.Find(ctx, q) })
 	}
-	running, vpcs, vpcLimit := find(cloud.Query{
-		Kind: cloud.Instance, Live: true,
-	}), find(cloud.Query{Kind: cloud.VPC}), p.limit(placement.VPCQuota)
+	p.running = find(cloud.Query{Kind: cloud.Instance, Live: true})
+	vpcs, vpcLimit := find(cloud.Query{Kind: cloud.VPC}), p.limit(placement.VPCQuota)
 	return func() error {
 		p.plan.Quotas = p.quotaNeeds()
 		for i := range p.plan.Quotas {
-			if err := p.checkQuota(&p.plan.Quotas[i], running); err != nil {
+			if err := p.checkQuota(&p.plan.Quotas[i]); err != nil {
 				return err
 			}
 		}
@@ -51,6 +50,7 @@ func (p *preflight) warnOfVPCLimit(vpcs int, lookup *wait.Future[float64]) {
 	const defaultLimit = 5
 	more := requestMore(placement.VPCQuota, p.env.Region, vpcs+defaultLimit)
 	if limit, err := lookup.Get(); err == nil && float64(vpcs) >= limit {
+		p.plan.noRoomForVPC = true
 		p.warn(
 			"%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s",
 			p.env.Region, limit, more)
@@ -65,7 +65,7 @@ func (p *preflight) quotaNeeds() []QuotaUse {
 	var uses []QuotaUse
 	for _, pool := range p.pools {
 		slot := p.plan.FirstSlot(pool.Name)
-		quota, counted := placement.VCPUQuota(slot.Type, pool.spot())
+		quota, counted := placement.VCPUQuota(slot.Type, pool.spot() && !slot.Fallback)
 		if !counted || slices.Contains(p.plan.Choice.Pool(pool.Name).Reserved, slot) {
 			continue
 		}
@@ -80,9 +80,9 @@ func (p *preflight) quotaNeeds() []QuotaUse {
 	return uses
 }
 
-func (p *preflight) checkQuota(use *QuotaUse, running *wait.Future[[]cloud.Resource]) error {
+func (p *preflight) checkQuota(use *QuotaUse) error {
 	inUse := 0
-	if instances, err := running.Get(); err == nil {
+	if instances, err := p.running.Get(); err == nil {
 		for _, instance := range instances {
 			quota, _ := placement.VCPUQuota(instance.Machine.Type, instance.Machine.Spot)
 			if quota == use.Quota && !instance.Machine.Reserved {

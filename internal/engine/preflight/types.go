@@ -20,9 +20,10 @@ type pool struct {
 	spec.Pool
 	template cloud.Template
 	target   *placement.Reservation
+	rates    placement.Rates // only where they bear on the choice
 }
 
-func (p *pool) spot() bool { return p.CapacityType == spec.Spot }
+func (p *pool) spot() bool { return p.CapacityType.TriesSpot() }
 
 // checkDriver knows nothing of an image that was given by ID.
 func (p *pool) checkDriver(instanceType string) error {
@@ -36,12 +37,16 @@ func (p *preflight) demands() []placement.Demand {
 	demands := make([]placement.Demand, len(p.pools))
 	for i, pool := range p.pools {
 		demands[i] = placement.Demand{
-			Pool:   pool.Name,
-			Count:  pool.Count,
-			Types:  pool.InstanceTypes,
-			Pins:   pool.Zones,
-			Spot:   pool.spot(),
-			Target: pool.target,
+			Pool:      pool.Name,
+			Count:     pool.Count,
+			Types:     pool.InstanceTypes,
+			Pins:      pool.Zones,
+			Spot:      pool.spot(),
+			Target:    pool.target,
+			SpotFirst: pool.CapacityType == spec.SpotFirst,
+			ByPrice:   p.byPrice(pool.Pool),
+			Rates:     pool.rates,
+			MaxPrice:  pool.maxPrice(),
 		}
 	}
 	return demands
@@ -67,22 +72,24 @@ func (p *preflight) resolvePools() (err error) {
 		resolve := p.checkNamedTypes
 		if pool.InstanceRequirements != nil {
 			resolve = p.matchRequirements
+		} else if pool.Where != "" {
+			resolve = p.matchFilter
 		}
 		if err := resolve(pool); err != nil {
 			return fmt.Errorf("pool %s: %w", pool.Name, err)
 		}
-		if err := p.findReservation(pool); err != nil {
+		if err := cmp.Or(p.checkEFA(pool), p.findReservation(pool)); err != nil {
 			return fmt.Errorf("pool %s: %w", pool.Name, err)
 		}
 	}
-	return nil
+	return p.pricePools()
 }
 
 // patterns lists the types to look up, or nothing if the whole catalogue is needed.
 func (p *preflight) patterns() []string {
 	var names []string
 	for _, pool := range p.pools {
-		if pool.InstanceRequirements != nil {
+		if !pool.listsTypes() {
 			return nil
 		}
 		names = append(names, pool.InstanceTypes...)
@@ -102,7 +109,7 @@ func (p *pool) applyTemplate(ctx context.Context, c cloud.Cloud) (err error) {
 	}
 	t := p.template
 	switch {
-	case len(p.InstanceTypes) > 0 || p.InstanceRequirements != nil:
+	case len(p.InstanceTypes) > 0 || !p.listsTypes():
 	case t.Requirements != nil:
 		p.InstanceRequirements = t.Requirements
 	case t.InstanceType != "":
@@ -147,7 +154,7 @@ func (p *preflight) checkNamedTypes(pool *pool) error {
 		case pool.Architecture != "" && t.Architecture != pool.Architecture:
 			return fmt.Errorf("%s is %s but the pool asks for %s; change one of them",
 				name, t.Architecture, pool.Architecture)
-		case pool.spot() && !t.Spot:
+		case pool.CapacityType == spec.Spot && !t.Spot:
 			dropped = append(dropped, fmt.Errorf("%s is not sold as spot", name))
 		case unbootable != nil:
 			dropped = append(dropped, unbootable)
@@ -193,9 +200,7 @@ func (p *preflight) matchRequirements(pool *pool) error {
 		p.warn("pool %s: could not apply %s", pool.Name, text.And(fields))
 	}
 	matches := slices.DeleteFunc(slices.Clone(p.catalogue.Types), func(t placement.InstanceType) bool {
-		sold := pool.spot() && t.Spot || !pool.spot() && (t.OnDemand || pool.CapacityReservation != "")
-		useless := cmp.Or(checkBoot(pool.OS, t.Name), pool.checkDriver(t.Name)) != nil
-		return t.Architecture != pool.Architecture || !sold || useless || !meets(t)
+		return t.Architecture != pool.Architecture || !pool.canUse(t) || !meets(t)
 	})
 	if len(matches) == 0 {
 		return fmt.Errorf("no %s type in %s meets the requirements; loosen them (burstable and bare metal types "+

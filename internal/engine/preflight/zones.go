@@ -40,9 +40,13 @@ func (p *preflight) choose() (err error) {
 		dropped := slices.DeleteFunc(slices.Clone(pool.InstanceTypes), func(name string) bool {
 			return slices.Contains(launchable, name)
 		})
-		if len(dropped) > 0 && pool.InstanceRequirements == nil {
-			p.warn("pool %s: not offered in %s, so left out there: %s",
-				pool.Name, text.Or(p.plan.Choice.Zones), text.And(dropped))
+		why := "not offered"
+		if pool.maxPrice() > 0 {
+			why = "over the price cap or not offered"
+		}
+		if len(dropped) > 0 && pool.listsTypes() {
+			p.warn("pool %s: %s in %s, so left out there: %s",
+				pool.Name, why, text.Or(p.plan.Choice.Zones), text.And(dropped))
 		}
 	}
 	return nil
@@ -74,6 +78,10 @@ func (p *preflight) leaveZoneToAWS() error {
 		return fmt.Errorf(
 			"%w\nA pinned zone or a strategy of several zones needs both; with neither, AWS chooses the zone",
 			p.catalogue.Denied)
+	}
+	hunts := func(pool *pool) bool { return pool.maxPrice() > 0 || pool.CapacityType == spec.SpotFirst }
+	if slices.ContainsFunc(p.pools, hunts) {
+		return fmt.Errorf("%w\nA price cap and spot-first need both", p.catalogue.Denied)
 	}
 	p.warn("without the permissions %s, AWS chooses the zone, and it may not offer the type", catalogue.ZonePermissions)
 	anywhere := []string{record.UnknownZone}

@@ -72,6 +72,7 @@ func reservation(r types.CapacityReservation) placement.Reservation {
 		Free:  number(r.AvailableInstanceCount),
 		Open:  matches && r.InstanceMatchCriteria == types.InstanceMatchCriteriaOpen,
 		Block: r.ReservationType == types.CapacityReservationTypeCapacityBlock,
+		Ends:  value(r.EndDate),
 	}
 }
 

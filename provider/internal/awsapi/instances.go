@@ -45,6 +45,8 @@ func (s *session) launchInput(ctx context.Context, l cloud.Launch) (*ec2.RunInst
 		in.InstanceInitiatedShutdownBehavior = types.ShutdownBehaviorTerminate
 	}
 	setMarket(in, l)
+	capSpot(in, l)
+	addFabric(in, l)
 	if l.Reservation == "" || l.CapacityBlock {
 		return in, nil
 	}

@@ -51,6 +51,10 @@ var kinds = map[cloud.Kind]kindCalls{
 		idFilter: "allocation-id",
 		describe: (*session).describeAddresses, remove: (*session).removeAddress,
 	},
+	cloud.PlacementGroup: {
+		idFilter: "group-name",
+		describe: (*session).describePlacementGroups, remove: (*session).removePlacementGroup,
+	},
 	cloud.NATGateway: {
 		idFilter: "nat-gateway-id", vpcFilter: "vpc-id",
 		describe: (*session).describeNATs, remove: (*session).removeNAT,

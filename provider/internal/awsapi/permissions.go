@@ -146,6 +146,8 @@ func probes() []probe {
 	add(true, "existing VPCs",
 		dryRun(c.DescribeRouteTables, ec2.DescribeRouteTablesInput{}),
 		dryRun(c.DescribeVpcEndpoints, ec2.DescribeVpcEndpointsInput{}))
+	add(true, "EFA", fabricProbes()...)
+	add(true, "Capacity Blocks", blockProbe())
 	add(true, "other regions", dryRun(c.DescribeRegions, ec2.DescribeRegionsInput{}))
 	add(true, "templates and requirements",
 		dryRun(c.DescribeLaunchTemplateVersions, ec2.DescribeLaunchTemplateVersionsInput{

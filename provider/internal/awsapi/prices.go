@@ -23,7 +23,7 @@ const pricingRegion = "us-east-1"
 // product is the part of a price list item that holds an on-demand price.
 type product struct {
 	Product struct {
-		Attributes struct{ InstanceType string }
+		Attributes struct{ InstanceType, RegionCode string }
 	}
 	Terms struct {
 		OnDemand map[string]struct {
@@ -34,36 +34,52 @@ type product struct {
 	}
 }
 
+// listed is one type's price in one region.
+type listed struct {
+	region, instanceType string
+	perHour              float64
+}
+
 func (s *session) Prices(ctx context.Context, names []string) (placement.Prices, error) {
-	if s.partition() != commercial {
-		return nil, fmt.Errorf("the price list is in commercial AWS, which credentials for %s cannot read", s.region)
-	}
 	if len(names) == 0 {
 		names = []string{""}
 	}
-	items, err := gather(ctx, names, s.priceList)
+	items, err := gather(ctx, names, func(ctx context.Context, name string) ([]listed, error) {
+		return s.priceList(ctx, s.region, name)
+	})
 	prices := placement.Prices{}
+	for _, item := range items {
+		prices[item.instanceType] = item.perHour
+	}
+	return prices, err
+}
+
+func listedPrices(items []string) (found []listed) {
 	for _, item := range items {
 		var p product
 		if json.Unmarshal([]byte(item), &p) != nil {
 			continue
 		}
+		about := p.Product.Attributes
 		for _, term := range p.Terms.OnDemand {
 			for _, dimension := range term.PriceDimensions {
 				if price, err := strconv.ParseFloat(dimension.PricePerUnit.USD, 64); err == nil && price > 0 {
-					prices[p.Product.Attributes.InstanceType] = price
+					found = append(found, listed{about.RegionCode, about.InstanceType, price})
 				}
 			}
 		}
 	}
-	return prices, err
+	return found
 }
 
-// priceList reads the items for one type, or for all if the name is empty.
-func (s *session) priceList(ctx context.Context, name string) ([]string, error) {
+// priceList reads the prices of a type in a region. Either may be empty, which means all.
+func (s *session) priceList(ctx context.Context, region, name string) ([]listed, error) {
+	if s.partition() != commercial {
+		return nil, fmt.Errorf("the price list is in commercial AWS, which credentials for %s cannot read", s.region)
+	}
 	in := &pricing.GetProductsInput{ServiceCode: new("AmazonEC2"), MaxResults: aws.Int32(100)}
 	for _, term := range [][2]string{
-		{"regionCode", s.region}, {"instanceType", name}, {"operatingSystem", "Linux"}, {"tenancy", "Shared"},
+		{"regionCode", region}, {"instanceType", name}, {"operatingSystem", "Linux"}, {"tenancy", "Shared"},
 		{"preInstalledSw", "NA"}, {"capacitystatus", "Used"}, {"marketoption", "OnDemand"},
 	} {
 		if term[1] != "" {
@@ -72,8 +88,8 @@ func (s *session) priceList(ctx context.Context, name string) ([]string, error) 
 			})
 		}
 	}
-	read := func(out *pricing.GetProductsOutput) ([]string, *string) {
-		return out.PriceList, out.NextToken
+	read := func(out *pricing.GetProductsOutput) ([]listed, *string) {
+		return listedPrices(out.PriceList), out.NextToken
 	}
 	return pages(ctx, s, s.pricing.GetProducts, in, &in.NextToken, read)
 }

@@ -113,6 +113,7 @@ var aboutResources = []verdict{{
 		InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidPermission.NotFound InvalidKeyPair.NotFound
 		InvalidAllocationID.NotFound InvalidAddressID.NotFound InvalidElasticIpID.NotFound
 		InvalidInstanceID.NotFound InvalidNetworkInterfaceID.NotFound InvalidVolume.NotFound
+		InvalidPlacementGroup.Unknown
 		NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound
 		NoSuchEntity`),
 	kind: cloud.NotFound,
@@ -122,7 +123,7 @@ var aboutResources = []verdict{{
 	text: saying("belong to different networks"), kind: cloud.NotFound,
 }, {
 	codes: words(`InvalidSubnet.Conflict InvalidGroup.Duplicate InvalidKeyPair.Duplicate InvalidPermission.Duplicate
-		Resource.AlreadyAssociated RouteAlreadyExists EntityAlreadyExists`),
+		Resource.AlreadyAssociated RouteAlreadyExists InvalidPlacementGroup.Duplicate EntityAlreadyExists`),
 	kind: cloud.Exists,
 }, {
 	// A profile holds one role, so this answers a repeat.
@@ -131,7 +132,7 @@ var aboutResources = []verdict{{
 	codes: words("ConcurrentModification EntityTemporarilyUnmodifiable"), kind: cloud.Throttled,
 }, {
 	codes: words(`DependencyViolation InvalidIPAddress.InUse InvalidGroup.InUse InvalidNetworkInterface.InUse
-		VolumeInUse DeleteConflict`),
+		VolumeInUse InvalidPlacementGroup.InUse DeleteConflict`),
 	kind: cloud.InUse,
 }, {
 	codes: words("InvalidParameterValue"), actions: words("ec2:DeleteNetworkInterface"),
@@ -139,6 +140,9 @@ var aboutResources = []verdict{{
 }, {
 	// The volume is already going with its machine.
 	codes: words("IncorrectState"), actions: words("ec2:DeleteVolume"), kind: cloud.InUse,
+}, {
+	// The machine runs, but that has not yet reached all of EC2.
+	codes: words("IncorrectInstanceState InvalidInstanceID"), actions: words("ec2:AssociateAddress"), kind: cloud.NotFound,
 }, {
 	codes: words("IdempotentParameterMismatch IdempotentInstanceTerminated"), kind: cloud.TokenSpent,
 }}

@@ -1,0 +1,55 @@
+package report
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+func reviewRegions(p *engine.Plan) []Line {
+	if len(p.Fallbacks) == 0 {
+		return nil
+	}
+	lead := "Then other regions: "
+	if p.Spec.Placement.Prefer == spec.Cheapest {
+		lead = "Other regions, by price: "
+	}
+	return []Line{{"", lead + strings.Join(text.Few(p.FallbackRegions(), 6), ", ") + "."}}
+}
+
+func reviewEFA(p *engine.Plan, pool record.Pool) []Line {
+	if !pool.HasEFA() {
+		return nil
+	}
+	line := text.Count(pool.EFA[p.FirstSlot(pool.Name).Type].EFAs, "EFA") + " each"
+	if pool.Clustered() {
+		line += ", in a cluster placement group"
+	}
+	if addresses := p.ElasticIPs(pool); addresses > 0 {
+		line += ", with " + text.Count(addresses, "Elastic IP")
+	}
+	return []Line{{"", line}}
+}
+
+// reviewWorst says what a fallback could cost, unless that is no more.
+func reviewWorst(p *engine.Plan) string {
+	switch worst := p.WorstPerHour(); {
+	case worst == nil:
+		return "; some fallback's price is unknown"
+	case text.Dollars(worst) != text.Dollars(p.PerHour()):
+		return fmt.Sprintf("; a fallback could reach %s", text.Dollars(worst))
+	}
+	return ""
+}
+
+// Move says that an environment has left a region, and how far that has been emptied.
+func Move(left record.Departure) string {
+	if left.Emptied.IsZero() {
+		return fmt.Sprintf("Moved on to %s; emptying %s", left.To, left.Region)
+	}
+	return fmt.Sprintf("Moved on to %s; nothing is left in %s", left.To, left.Region)
+}
