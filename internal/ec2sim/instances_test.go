@@ -254,12 +254,10 @@ func TestLaunchTemplates(t *testing.T) {
 			{DeviceName: new("/dev/sdf"), Ebs: &types.LaunchTemplateEbsBlockDeviceRequest{VolumeSize: aws.Int32(9)}},
 		},
 	})
-	equal(t,
-		[]any{
-			data.ImageId, data.NetworkInterfaces[0].Groups, *data.TagSpecifications[0].Tags[0].Key,
-			*data.BlockDeviceMappings[0].Ebs.VolumeSize,
-		},
-		[]any{image, []string{"sg-1"}, "a", int32(9)})
+	equal(t, data.ImageId, image)
+	equal(t, data.NetworkInterfaces[0].Groups, []string{"sg-1"})
+	equal(t, *data.TagSpecifications[0].Tags[0].Key, "a")
+	equal(t, *data.BlockDeviceMappings[0].Ebs.VolumeSize, 9)
 	in.TagSpecifications = tagged("b", "2", "instance")
 	a.run(in)
 	launched := a.sim.Instances()[0]

@@ -62,6 +62,9 @@ func (w *world) chooseWeather() {
 	if w.chance(5) {
 		weather.Denied = []string{"DescribeInstanceTypeOfferings"}
 	}
+	if w.chance(25) {
+		weather.NoNATZones = pick(w, zones[:1], zones[:2], zones[1:2])
+	}
 	w.aws.Set(func(c *ec2sim.Conditions) { *c = weather })
 }
 
@@ -82,6 +85,8 @@ func (w *world) chooseFaults() func(ec2sim.Call) ec2sim.Fault {
 			return ec2sim.Fault{Code: "InternalError", Status: 500}
 		case call.Write && strikes(refused):
 			return ec2sim.Fault{Code: "InvalidParameterValue"}
+		case call.Action == "RunInstances" && strikes(5*refused):
+			return ec2sim.Fault{Code: "Unsupported"} // of the type, since it names no zone
 		}
 		return ec2sim.Fault{}
 	}

@@ -27,12 +27,11 @@ func TestEverySystemIsFoundBothWays(t *testing.T) {
 			t.Run(string(os)+" "+string(arch), func(t *testing.T) {
 				a := newAccount(ec2sim.Conditions{})
 				got := must(a.SystemImage(ctx, os, arch))
-				equal(t,
-					[]any{
-						strings.Contains(got.Name, want[os].inName), got.Architecture, got.User, got.RootDevice,
-						got.RootGiB >= 5,
-					},
-					[]any{true, arch, want[os].user, want[os].device, true})
+				equal(t, strings.Contains(got.Name, want[os].inName), true)
+				equal(t, got.Architecture, arch)
+				equal(t, got.User, want[os].user)
+				equal(t, got.RootDevice, want[os].device)
+				equal(t, got.RootGiB >= 5, true)
 				searched := len(a.sentLast("DescribeImages", "Owner")) > 0
 				equal(t, searched, os == spec.Rocky9 || os == spec.Fedora42)
 

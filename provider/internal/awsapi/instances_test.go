@@ -85,9 +85,10 @@ func TestLaunchOptions(t *testing.T) {
 			l := a.launchable()
 			tc.change(&l)
 			equal(t, must(a.Launch(ctx, l))[0].Machine.Spot, l.Spot)
-			equal(t,
-				a.sentLast("RunInstances", "MetadataOptions.InstanceMetadataTags", "InstanceInitiated",
-					"InstanceMarket", "Iam", "TagSpecification.4"), tc.want)
+			sent := a.sentLast("RunInstances",
+				"MetadataOptions.InstanceMetadataTags", "InstanceInitiated", "InstanceMarket", "Iam",
+				"TagSpecification.4")
+			equal(t, sent, tc.want)
 		})
 	}
 }
