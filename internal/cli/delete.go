@@ -14,40 +14,68 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
+var errNoTerminalToDelete = outcome.Usagef("there is no terminal to ask on, so nothing was deleted; add --yes")
+
 func (p *Program) deleteCommand() *cobra.Command {
-	c := p.onEnvironment("delete NAME...", "Remove everything that the environments have in AWS")
+	c := p.onEnvironment("delete NAME|GLOB...", "Remove everything that the environments have in AWS")
+	c.Example = "  zonedeck delete lab\n  zonedeck delete 'ci-1234-*' --discover --yes"
 	c.SuggestFor = []string{"rm", "remove", "destroy", "down", "terminate"}
 	c.Args, c.ValidArgsFunction = takes(1, -1), suggestions(p.environmentNames).completion
-	yes := c.Flags().BoolP("yes", "y", false, "do not ask first")
+	var flags deleteFlags
+	c.Flags().BoolVarP(&flags.yes, "yes", "y", false, "do not ask first")
+	c.Flags().BoolVar(&flags.discover, "discover", false, "go by the tags in AWS, and take only your own")
+	c.Flags().BoolVar(&flags.allRegions, "all-regions", false, "with --discover, search every enabled region")
+	c.Flags().BoolVar(&flags.allOwners, "all-owners", false, "with --discover, take other people's too")
 	c.RunE = func(c *cobra.Command, args []string) error {
-		names := slices.Compact(slices.Sorted(slices.Values(args)))
-		var doomed []string
-		for _, name := range names { // one wrong name stops them all, before anything goes
-			e, err := p.engine().Get(name)
-			if err != nil {
-				return err
-			}
-			if e.Status != record.Deleted {
-				doomed = append(doomed, fmt.Sprintf("%s (%s; machines: %s)", name, e.Region, machines(e)))
-			}
+		patterns := engine.Patterns(args)
+		switch err := patterns.Check(); {
+		case err != nil:
+			return err
+		case flags.discover:
+			return p.deleteTagged(c.Context(), patterns, flags)
+		case flags.allRegions || flags.allOwners:
+			return outcome.Usagef("--all-regions and --all-owners go with --discover")
 		}
-		switch {
-		case *yes:
-		case !p.canAsk():
-			return outcome.Usagef("there is no terminal to ask on, so nothing was deleted; add --yes")
-		case len(doomed) > 0:
-			if err := p.confirm(c.Context(), "Delete "+text.And(doomed)+", with every disk?"); err != nil {
-				return err
-			}
-		}
-		return deleteAll(c.Context(), p, names, func(name string, observe engine.Observer) (engine.Snapshot, error) {
-			return p.engine().Delete(c.Context(), p.target.Profile, name, observe)
-		})
+		return p.deleteRecorded(c.Context(), patterns, flags.yes)
 	}
 	return c
+}
+
+func (p *Program) deleteRecorded(ctx context.Context, patterns engine.Patterns, yes bool) error {
+	names, err := p.engine().Names(patterns)
+	if err != nil {
+		return err
+	}
+	var doomed []string
+	for _, name := range names { // one wrong name stops them all, before anything goes
+		e, err := p.engine().Get(name)
+		if err != nil {
+			return err
+		}
+		if e.Status != record.Deleted {
+			doomed = append(doomed, fmt.Sprintf("%s (%s; machines: %s)", name, e.Region, machines(e)))
+		}
+	}
+	switch {
+	case yes:
+	case !p.canAsk():
+		return errNoTerminalToDelete
+	case len(doomed) > 0:
+		if err := p.confirmDelete(ctx, doomed); err != nil {
+			return err
+		}
+	}
+	return deleteAll(ctx, p, names, func(name string, observe engine.Observer) (engine.Snapshot, error) {
+		return p.engine().Delete(ctx, p.target.Profile, name, observe)
+	})
+}
+
+func (p *Program) confirmDelete(ctx context.Context, doomed []string) error {
+	return p.confirm(ctx, "Delete "+text.And(doomed)+", with every disk?")
 }
 
 // remover deletes the environment that an item stands for.
@@ -94,7 +122,7 @@ func (p *Program) gcCommand() *cobra.Command {
 	allRegions := c.Flags().Bool("all-regions", false, "search every enabled region")
 	allOwners := c.Flags().Bool("all-owners", false, "take other people's expired environments too")
 	c.RunE = func(c *cobra.Command, _ []string) error {
-		discovery, err := p.engine().Discover(c.Context(), p.target, *allRegions)
+		discovery, err := p.engine().DiscoverPriced(c.Context(), p.target, *allRegions)
 		if err != nil {
 			return err
 		}
@@ -103,9 +131,16 @@ func (p *Program) gcCommand() *cobra.Command {
 			p.say("Passing over %s of other owners; --all-owners takes those too.",
 				text.Count(others, "expired environment"))
 		}
+		local, _ := p.engine().List() // gc needs no database
+		missed := report.Uncollected(local, discovery).Say(p.voice)
+		if missed != "" {
+			defer p.say("%s", missed)
+		}
 		switch {
 		case len(expired) == 0 && discovery.Err() != nil:
 			return discovery.Err()
+		case len(expired) == 0 && missed != "":
+			return p.showFound(nil)
 		case len(expired) == 0:
 			p.say("Nothing to collect.")
 			return p.showFound(nil)

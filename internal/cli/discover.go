@@ -24,27 +24,43 @@ func (p *Program) showFound(found []engine.Found) error {
 	}
 	return show(p, views, func(s *sheet) {
 		if len(found) > 0 {
-			s.row("NAME", "ID", "STATUS", "REGION", "MACHINES", "EXPIRES", "RECORDED", "OWNER")
-		}
-		for _, f := range found {
-			expires, recorded := report.ExpiresIn(&f.Record, time.Now()), either(f.LocalName != "", "yes", "no")
-			s.row(f.Name, f.ID, string(f.Status), f.Region, machines(f.Snapshot), expires, recorded, f.Owner)
+			p.foundTable(s, found)
 		}
 	})
 }
 
-func (p *Program) discover(ctx context.Context, allRegions bool) error {
-	discovery, err := p.engine().Discover(ctx, p.target, allRegions)
+func (p *Program) foundTable(s *sheet, found []engine.Found) {
+	now := time.Now()
+	var total report.Total
+	rows := [][]string{{"NAME", "ID", "STATUS", "REGION", "MACHINES", "AGE", "EXPIRES", "PER HOUR", "RECORDED", "OWNER"}}
+	for _, f := range found {
+		cost := report.CostOf(&f.Record, now)
+		total.Add(cost.PerHour)
+		rows = append(rows, []string{
+			f.Name, f.ID, string(f.Status), f.Region, machines(f.Snapshot), report.Age(f, now),
+			report.ExpiresIn(&f.Record, now), cost.Rate(), either(f.LocalName != "", "yes", "no"), f.Owner,
+		})
+	}
+	s.table(rows, "PER HOUR")
+	s.row("Total: " + hourly(total, len(found)) + p.demoNote())
+}
+
+func (p *Program) discover(ctx context.Context, allRegions bool, by selection) error {
+	discovery, err := p.engine().DiscoverPriced(ctx, p.target, allRegions)
 	if err != nil {
 		return err
 	}
-	if len(discovery.Found) == 0 {
-		if err := discovery.Err(); err != nil { // an empty list would pass for an answer
-			return err
-		}
+	tagged := len(discovery.Found)
+	found := selected(discovery.Found, by, func(f *engine.Found) *engine.Snapshot { return &f.Snapshot })
+	switch {
+	case len(found) == 0 && discovery.Err() != nil: // an empty list would pass for an answer
+		return discovery.Err()
+	case tagged == 0:
 		p.say("Nothing there bears zonedeck's tags.")
+	case len(found) == 0:
+		p.say("No environment matches %q.", by.filter)
 	}
-	return cmp.Or(p.showFound(discovery.Found), discovery.Err())
+	return cmp.Or(p.showFound(found), discovery.Err())
 }
 
 func (p *Program) adoptCommand() *cobra.Command {

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"syscall"
 	"text/tabwriter"
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -41,6 +42,7 @@ func (f *format) Set(value string) error {
 func show[T any](p *Program, data T, table func(*sheet)) error {
 	if p.output == tableFormat && table != nil {
 		s := newSheet(p.stdout)
+		s.besideProgress = isTerminal(p.stdout) && isTerminal(p.stderr)
 		table(s)
 		return s.flush()
 	}
@@ -97,11 +99,13 @@ func writeYAML(w io.Writer, encoded string) error {
 type sheet struct {
 	out    *bufio.Writer
 	writer *tabwriter.Writer
+	// besideProgress is set if it goes to the same screen as stderr.
+	besideProgress bool
 }
 
 func newSheet(w io.Writer) *sheet {
 	out := bufio.NewWriter(w)
-	return &sheet{out, tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
+	return &sheet{out: out, writer: tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)}
 }
 
 func (s *sheet) flush() error { return quietIfClosed(cmp.Or(s.writer.Flush(), s.out.Flush())) }
@@ -125,4 +129,24 @@ func either(condition bool, yes, no string) string {
 		return yes
 	}
 	return no
+}
+
+// table writes rows under the first, which has the titles. The named columns are aligned to the right.
+func (s *sheet) table(rows [][]string, right ...string) {
+	for _, title := range right {
+		column, width := slices.Index(rows[0], title), 0
+		for _, row := range rows {
+			width = max(width, utf8.RuneCountInString(row[column]))
+		}
+		for _, row := range rows {
+			row[column] = fmt.Sprintf("%*s", width, row[column])
+		}
+	}
+	for _, row := range rows {
+		for i, cell := range row {
+			padding := len(cell) - len(strings.TrimLeft(cell, " "))
+			row[i] = cell[:padding] + text.Line(cell)
+		}
+		fmt.Fprintln(s.writer, strings.Join(row, "\t"))
+	}
 }

@@ -13,9 +13,11 @@ import (
 )
 
 // machines gives "2 g6.xlarge, 1 m5.large".
-func machines(s engine.Snapshot) string {
+func machines(s engine.Snapshot) string { return counted(report.Machines(&s.Record)) }
+
+func counted(groups report.Groups) string {
 	var counts []string
-	for _, group := range report.Machines(&s.Record) {
+	for _, group := range groups {
 		counts = append(counts, fmt.Sprintf("%d %s", group.Count, group.Type))
 	}
 	return cmp.Or(strings.Join(text.Few(counts, 2), ", "), "none")
@@ -50,8 +52,10 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 func receipt(s *sheet, e engine.Snapshot) {
 	receipt := report.Receipt{Snapshot: e}
 	s.row(receipt.Opening())
-	for _, res := range report.Resources(e) {
-		s.row("", res.Kind.Label(), res.ID, "gone")
+	if !s.besideProgress { // which has just listed them
+		for _, res := range report.Resources(e) {
+			s.row("", res.Kind.Label(), res.ID, "gone")
+		}
 	}
 	s.row(receipt.Closing())
 }

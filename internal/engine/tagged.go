@@ -25,6 +25,13 @@ func (e *Engine) Discover(ctx context.Context, t Target, allRegions bool) (Disco
 	return survey.Discover(ctx, e.Connector, t.Profile, regions, local), nil
 }
 
+// DiscoverPriced is Discover with what the machines cost, where that can be read.
+func (e *Engine) DiscoverPriced(ctx context.Context, t Target, allRegions bool) (Discovery, error) {
+	discovery, err := e.Discover(ctx, t, allRegions)
+	discovery.Price(ctx, e.reader(), t.Profile)
+	return discovery, err
+}
+
 func (e *Engine) regionsToSearch(ctx context.Context, t Target, all bool) (names []string, err error) {
 	if !all {
 		resolved, err := e.Resolve(ctx, t)
@@ -71,6 +78,18 @@ func (e *Engine) Adopt(ctx context.Context, t Target, nameOrID, as string) (Snap
 // Collect deletes an expired environment, with or without a record of it. It reads the
 // tags again first, in case the deadline was extended while the user was being asked.
 func (e *Engine) Collect(ctx context.Context, profile string, f Found, observe Observer) (Snapshot, error) {
+	stillExpired := func(rec *record.Record) error { return e.checkStillExpired(ctx, profile, rec) }
+	return e.deleteFound(ctx, profile, f, observe, stillExpired)
+}
+
+// DeleteFound deletes an environment that a search found, with or without a record of it.
+func (e *Engine) DeleteFound(ctx context.Context, profile string, f Found, observe Observer) (Snapshot, error) {
+	return e.deleteFound(ctx, profile, f, observe, func(*record.Record) error { return nil })
+}
+
+func (e *Engine) deleteFound(
+	ctx context.Context, profile string, f Found, observe Observer, lastCheck func(*record.Record) error,
+) (Snapshot, error) {
 	if err := f.CheckFormat(); err != nil {
 		return f.Snapshot, err
 	}
@@ -86,7 +105,7 @@ func (e *Engine) Collect(ctx context.Context, profile string, f Found, observe O
 			doomed = stored.Snapshot(false)
 		}
 	}
-	if err := e.checkStillExpired(ctx, profile, &doomed.Record); err != nil {
+	if err := lastCheck(&doomed.Record); err != nil {
 		return f.Snapshot, err
 	}
 	return e.delete(ctx, profile, doomed, observe)

@@ -14,8 +14,8 @@ type Cost struct{ PerHour, SoFar *float64 }
 // CostOf estimates an environment's cost at a moment.
 func CostOf(r *record.Record, now time.Time) Cost { return Cost{r.PerHour(now), r.SoFar(now)} }
 
-// Rate is the cost of an hour, for a column.
-func (c Cost) Rate() string { return text.Dollars(c.PerHour) }
+// Rate is the cost of an hour, for a column: always to the cent, so that the figures line up.
+func (c Cost) Rate() string { return text.Bill(c.PerHour) }
 
 // Spent is the cost so far, for a column.
 func (c Cost) Spent() string { return text.Bill(c.SoFar) }
@@ -25,7 +25,7 @@ func (c Cost) String() string {
 	if c.PerHour == nil {
 		return "unknown: a machine's price has not been read"
 	}
-	return fmt.Sprintf("about %s an hour; so far %s", c.Rate(), c.Spent())
+	return fmt.Sprintf("about %s an hour; so far %s", text.Dollars(c.PerHour), c.Spent())
 }
 
 // Brief is String where room is short.
@@ -33,7 +33,7 @@ func (c Cost) Brief() string {
 	if c.PerHour == nil && c.SoFar == nil {
 		return "unknown"
 	}
-	return fmt.Sprintf("%s an hour, %s so far", c.Rate(), c.Spent())
+	return fmt.Sprintf("%s an hour, %s so far", text.Dollars(c.PerHour), c.Spent())
 }
 
 // Total is a sum of costs, which leaves out those that are unknown.

@@ -37,7 +37,8 @@ func (f Found) CheckFormat() error {
 
 // Discovery is what a search by tag found.
 type Discovery struct {
-	Found []Found // by region, then name
+	Regions []string // those that were searched
+	Found   []Found  // by region, then name
 	// Unanswered has the regions that could not be searched, and may hold more.
 	Unanswered map[string]error
 }
@@ -90,7 +91,7 @@ func Discover(
 			return discoverIn(ctx, c, local)
 		})
 	})
-	discovery := Discovery{Found: slices.Concat(found...), Unanswered: map[string]error{}}
+	discovery := Discovery{Regions: regions, Found: slices.Concat(found...), Unanswered: map[string]error{}}
 	for i, err := range errs {
 		if err != nil {
 			discovery.Unanswered[regions[i]] = err
@@ -114,6 +115,7 @@ func discoverIn(ctx context.Context, c cloud.Cloud, local []record.Record) ([]Fo
 		same := func(r record.Record) bool { return r.ID == id && r.Phase != record.Deleted }
 		if i := slices.IndexFunc(local, same); i >= 0 {
 			f.LocalName = local[i].Name
+			f.takeCosts(&local[i])
 			// An assumed role's ARN can differ from run to run, so having made it here counts too.
 			f.Own = f.Own || !local[i].Adopted && sameRole(rec.Owner, identity.ARN)
 		}

@@ -1,0 +1,81 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/internal/text"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// deleteFlags are those of delete.
+type deleteFlags struct{ yes, discover, allRegions, allOwners bool }
+
+// deleteTagged succeeds only if no region kept silent, and all that it found is gone.
+func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, flags deleteFlags) error {
+	if !flags.yes && !p.canAsk() {
+		return errNoTerminalToDelete
+	}
+	discovery, err := p.searchTwice(ctx, patterns, flags.allRegions)
+	if err != nil {
+		return err
+	}
+	var doomed []engine.Found
+	var described, spared []string
+	for _, f := range discovery.Found {
+		if !f.Own && !flags.allOwners {
+			spared = append(spared, fmt.Sprintf("%s (%s)", f.Name, f.Owner))
+			continue
+		}
+		doomed = append(doomed, f)
+		described = append(described, fmt.Sprintf("%s (%s; by %s; machines: %s)",
+			f.Name, f.Region, report.OwnerName(f.Owner), machines(f.Snapshot)))
+	}
+	if len(spared) > 0 {
+		p.say("Passing over those of other owners, which --all-owners would take: %s.", text.And(text.Few(spared, 5)))
+	}
+	switch {
+	case len(doomed) == 0 && discovery.Err() != nil:
+		return discovery.Err()
+	case len(doomed) == 0:
+		p.say("Nothing of yours matches in %s.", text.And(text.Few(discovery.Regions, 3)))
+		return p.showFound(nil)
+	case !flags.yes:
+		if err := p.confirmDelete(ctx, described); err != nil {
+			return err
+		}
+	}
+	remove := func(f engine.Found, observe engine.Observer) (engine.Snapshot, error) {
+		return p.engine().DeleteFound(ctx, p.target.Profile, f, observe)
+	}
+	if err := deleteAll(ctx, p, doomed, remove); err != nil {
+		return outcome.Wrap(outcome.Remains, errors.Join(err, discovery.Err()))
+	}
+	return discovery.Err()
+}
+
+// searchTwice looks again after a pause: a clean-up often follows a create that was killed
+// a moment ago, and EC2's reads may not show that one's resources yet.
+func (p *Program) searchTwice(ctx context.Context, patterns engine.Patterns, all bool) (engine.Discovery, error) {
+	const pause = 3 * time.Second
+	first, err := p.engine().DiscoverMatching(ctx, p.target, all, patterns)
+	if err != nil {
+		return first, err
+	}
+	if err := wait.Sleep(ctx, pause); err != nil {
+		return first, err
+	}
+	second, err := p.engine().DiscoverMatching(ctx, p.target, all, patterns)
+	for _, f := range first.Found {
+		if !slices.ContainsFunc(second.Found, func(again engine.Found) bool { return again.ID == f.ID }) {
+			second.Found = append(second.Found, f)
+		}
+	}
+	return second, err
+}
