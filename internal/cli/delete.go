@@ -50,16 +50,18 @@ func (p *Program) deleteRecorded(ctx context.Context, patterns engine.Patterns, 
 	if err != nil {
 		return err
 	}
-	var doomed []string
+	var doomed, refs []string
 	for _, name := range names { // one wrong name stops them all, before anything goes
 		e, err := p.engine().Get(name)
 		if err != nil {
 			return err
 		}
+		refs = append(refs, e.Ref()) // the name may pass to another environment while the question is open
 		if e.Status != record.Deleted {
 			doomed = append(doomed, fmt.Sprintf("%s (%s; machines: %s)", name, e.Region, machines(e)))
 		}
 	}
+	refs = slices.Compact(refs)
 	switch {
 	case yes:
 	case !p.canAsk():
@@ -69,8 +71,8 @@ func (p *Program) deleteRecorded(ctx context.Context, patterns engine.Patterns, 
 			return err
 		}
 	}
-	return deleteAll(ctx, p, names, func(name string, observe engine.Observer) (engine.Snapshot, error) {
-		return p.engine().Delete(ctx, p.target.Profile, name, observe)
+	return deleteAll(ctx, p, refs, func(ref string, observe engine.Observer) (engine.Snapshot, error) {
+		return p.engine().Delete(ctx, p.target.Profile, ref, observe)
 	})
 }
 
@@ -179,7 +181,11 @@ func (p *Program) forgetCommand() *cobra.Command {
 				return err
 			}
 		}
-		if err := p.engine().Forget(e.Name); err != nil {
+		seen := e.Name // a damaged record has no more than that
+		if e.ID != "" {
+			seen = e.Ref()
+		}
+		if err := p.engine().Forget(seen); err != nil {
 			return err
 		}
 		p.say("Forgot %s.", e.Name)

@@ -1,9 +1,6 @@
 package cli
 
 import (
-	"fmt"
-	"time"
-
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
@@ -54,13 +51,7 @@ func (p *Program) extendCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if e.Reason != "" {
-			p.say("Warning: it is %s: %s\nNext: %s", e.Status, e.Reason, report.Next(e).Say(p.voice))
-		}
-		p.showChange(e, func(s *sheet) {
-			at := e.Expires.Local().Format("2006-01-02 15:04 MST")
-			s.row(fmt.Sprintf("%s now expires %s, at %s.", e.Name, report.ExpiresIn(&e.Record, time.Now()), at))
-		})
+		p.showDeadline(e)
 		return nil
 	}
 	return c

@@ -33,6 +33,7 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 	s.row("Where", fmt.Sprintf("%s, account %s", cmp.Or(strings.Join(knownZones(e.Zones), ", "), e.Region), e.Account))
 	if e.Status != record.Deleted {
 		s.row("Expires", report.ExpiresIn(&e.Record, now))
+		s.fact("", report.TimerNotice(&e.Record))
 	}
 	s.row("Cost", report.CostOf(&e.Record, now).String())
 	if len(e.Nodes) == 0 {

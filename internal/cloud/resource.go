@@ -31,6 +31,10 @@ const (
 	TagOwner   = "zonedeck:owner"
 	TagPool    = "zonedeck:pool"
 	TagExpires = "zonedeck:expires"
+	// TagTimer is on a machine that was launched before there was a deadline, and says if it has been given a timer.
+	TagTimer = "zonedeck:timer"
+	// TagSize, followed by a pool's name, is on the anchor, and holds the count that the pool was last scaled to.
+	TagSize = "zonedeck:size:"
 	// TagStep names the step that made the resource, which is how one is found when its ID never arrived.
 	TagStep = "zonedeck:step"
 	// TagUser is an instance's login name, so that an adopted environment can be reached.

@@ -126,17 +126,21 @@ func giveUp(ctx context.Context, r *journal.Run, options CreateOptions, cause er
 }
 
 func giveUpRepair(r *journal.Run, cause error) error {
-	asItWas := false
+	var asItWas, wasGrowing bool
 	r.Note(func(rec *record.Record) {
 		rec.RetryAt = time.Time{}
 		asItWas = pools.DropIdle(rec) && rec.EverReady()
 		if asItWas {
 			rec.Phase = record.Ready
+			wasGrowing = pools.GiveUpGrowth(rec)
 		}
 	})
 	name := r.View().Name
 	if !asItWas {
 		return leave(r, record.Creating, cause, record.ResumeOrDelete(name))
+	}
+	if wasGrowing {
+		return outcome.With(account.Advise(cause, r.Cloud.Profile()), "It did not grow, and keeps the machines it had.")
 	}
 	return outcome.With(account.Advise(cause, r.Cloud.Profile()),
 		"The healthy machines were left alone. Try again with: %s", outcome.Resume(name))

@@ -114,22 +114,6 @@ func TestALostKeyIsNoSuccess(t *testing.T) {
 
 func TestATagThatMachinesCannotRead(t *testing.T) {
 	const yaml = "ttl: 1h\ntags: {corp/cost-center: ml}\n" + pair
-	// listen records the scripts that the machines are sent, and has them confirm or not.
-	listen := func(r rig, answer string) *[]string {
-		var mu sync.Mutex
-		scripts := new([]string)
-		r.Dialer = remote.Fake{Handle: func(_ context.Context, call remote.Call) error {
-			script, _ := io.ReadAll(call.Stdin)
-			mu.Lock()
-			defer mu.Unlock()
-			if call.Command == expiry.TellCommand {
-				*scripts = append(*scripts, string(script))
-			}
-			_, err := io.WriteString(call.Stdout, answer)
-			return err
-		}}
-		return scripts
-	}
 	scenario(t, "it is on the machines, which hear of an extension over ssh", ec2sim.Conditions{}, func(r rig) {
 		r.up(yaml)
 		launch := r.sent("RunInstances")[0].Params
@@ -162,4 +146,21 @@ func TestATagThatMachinesCannotRead(t *testing.T) {
 		r.ok(err)
 		equal(r, "scripts", strings.Join(*scripts, ""), told+told)
 	})
+}
+
+// listen records the scripts that the machines are sent, and has them confirm or not.
+func listen(r rig, answer string) *[]string {
+	var mu sync.Mutex
+	scripts := new([]string)
+	r.Dialer = remote.Fake{Handle: func(_ context.Context, call remote.Call) error {
+		script, _ := io.ReadAll(call.Stdin)
+		mu.Lock()
+		defer mu.Unlock()
+		if call.Command == expiry.TellCommand {
+			*scripts = append(*scripts, string(script))
+		}
+		_, err := io.WriteString(call.Stdout, answer)
+		return err
+	}}
+	return scripts
 }

@@ -55,7 +55,9 @@ func (e *Engine) Start(ctx context.Context, profile, name string, observe Observ
 		if leader := rec.ControlPlane(); leader != nil && leader.Software.Proven {
 			_, _ = provision.ReadKubeconfig(ctx, r.Reach, rec) // it stores the new address, as asking for it would
 		}
-		return deadline.Tell(ctx, r, rec.Expires) // a machine that cannot read its tags may have missed an extension
+		err := deadline.Tell(ctx, r, rec.Expires) // a machine that cannot read its tags may have missed a change
+		_ = deadline.Arm(ctx, r)                  // one that stays without a timer shows as such
+		return err
 	})
 }
 
@@ -67,8 +69,24 @@ func (e *Engine) AllowMe(ctx context.Context, profile, name string) (Snapshot, e
 // Extend adds to the deadline, or to now if that has passed.
 func (e *Engine) Extend(ctx context.Context, profile, name string, more spec.Duration) (Snapshot, error) {
 	return e.moveDeadline(ctx, profile, name, func(ctx context.Context, r *journal.Run) error {
-		return deadline.Extend(ctx, r, more)
+		err := deadline.Extend(ctx, r, more)
+		if err == nil {
+			_ = deadline.Arm(ctx, r) // one that stays without a timer shows as such
+		}
+		return err
 	})
+}
+
+// Expire sets the deadline to that long from now. The warning says why some machine could not be given a timer.
+func (e *Engine) Expire(ctx context.Context, profile, name string, ttl spec.Duration) (s Snapshot, warning, err error) {
+	s, err = e.moveDeadline(ctx, profile, name, func(ctx context.Context, r *journal.Run) error {
+		err := deadline.Set(ctx, r, ttl)
+		if err == nil {
+			warning = deadline.Arm(ctx, r)
+		}
+		return err
+	})
+	return s, warning, err
 }
 
 // moveDeadline takes turns with others that do, and works even beside a repair.

@@ -36,6 +36,9 @@ func (e *Engine) Resume(
 }
 
 func resume(ctx context.Context, r *journal.Run, options CreateOptions) error {
+	if err := retire(ctx, r); err != nil {
+		return err
+	}
 	if err := checkResumable(r.View()); err != nil {
 		return err
 	}

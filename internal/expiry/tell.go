@@ -18,6 +18,9 @@ const TellCommand, Told = "sudo -n sh -s zonedeck-deadline", "the deadline is se
 // Tell returns the script that moves a machine's deadline.
 func Tell(deadline time.Time) string { return tell("", deadline) }
 
+// Arm is Tell for a machine that was launched with no ttl. It installs the timer too.
+func Arm(deadline time.Time) string { return script("", metadataService, deadline) + Tell(deadline) }
+
 func tell(root string, deadline time.Time) string {
 	return strings.NewReplacer("@ROOT@", root, "@DEADLINE@", strconv.FormatInt(deadline.Unix(), 10)).Replace(tellScript)
 }

@@ -15,6 +15,8 @@ const (
 	VerbDelete     Verb = "delete"
 	VerbDescribe   Verb = "describe"
 	VerbDoctor     Verb = "doctor"
+	VerbExpire     Verb = "expire"
+	VerbScale      Verb = "scale"
 	VerbExport     Verb = "export"
 	VerbExtend     Verb = "extend"
 	VerbGC         Verb = "gc"

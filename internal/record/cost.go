@@ -83,7 +83,7 @@ func (r *Record) SpentBy(now time.Time) Spent {
 // presumedOff reports whether the machines should have ended themselves since anyone last looked.
 func (r *Record) presumedOff(now time.Time) bool {
 	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.IsProtected() &&
-		!slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.State == cloud.Stopped })
+		!slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.State == cloud.Stopped || n.Timer == NoTimer })
 }
 
 func (r *Record) machinesPerHour() (dollars float64, known bool) {

@@ -27,7 +27,7 @@ func (r *Record) novelties() []bool {
 		len(r.Plan.OptionalKinds) > 0,
 		!r.Plan.Software.Empty(),
 		slices.ContainsFunc(r.Plan.Pools, func(p Pool) bool { return p.TagsHidden }),
-		slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.TagsHidden }),
+		slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.TagsHidden || n.Timer != BootTimer || n.Leaving }),
 	}
 }
 

@@ -27,6 +27,9 @@ type Node struct {
 	DiskGiB   int         `json:"diskGiB,omitempty"`
 	Launched  time.Time   `json:"launched"`
 	Price     *float64    `json:"pricePerHour,omitempty"` // nil if unknown
+	Timer     Timer       `json:"timer,omitempty"`
+	// Leaving is set from when a scale chooses it to go until it is off the record.
+	Leaving bool `json:"leaving,omitempty"`
 	// TagsHidden is set if it cannot read its deadline from its tags, and so must be told of a change.
 	TagsHidden bool         `json:"tagsHidden,omitempty"`
 	Software   Installation `json:"software,omitzero"`
@@ -70,6 +73,7 @@ func (r *Record) UpdateNodes(instances []cloud.Resource) {
 			continue
 		}
 		node.State, node.PublicIP, node.Reason = instance.State, instance.Machine.PublicIP, ""
+		node.SetTimer(Timer(instance.Tags[cloud.TagTimer]))
 		node.PrivateIP = cmp.Or(instance.Machine.PrivateIP, node.PrivateIP)
 		if instance.Machine.Type != node.Type { // resized by hand
 			node.Type, node.Price = instance.Machine.Type, nil

@@ -67,6 +67,8 @@ type Record struct {
 	Observed time.Time `json:"observed,omitzero"` // when the nodes were last compared with AWS
 	RetryAt  time.Time `json:"retryAt,omitzero"`  // when the next round starts, while waiting for capacity
 
+	Moves Moves `json:"deadlineMoves,omitzero"`
+
 	Plan  Plan     `json:"plan"`
 	Zones []string `json:"zones"` // in use now; the plan has where it started
 	// Regions has the plan for each region that it may go to, best first, until it is ready. It is empty for one region.

@@ -17,6 +17,8 @@ func (r *Record) Status(now time.Time, locked bool) (status Status, reason strin
 		return Interrupted, cmp.Or(r.Error, "the delete did not finish")
 	case r.Goal == Up && r.PastDeadline(now) && (!r.Busy() || !locked):
 		return Expired, "its ttl ran out " + text.Span(now.Sub(r.Expires)) + " ago"
+	case r.Busy() && !locked && r.Scaling():
+		return Interrupted, cmp.Or(r.Error, "the scale did not finish")
 	case r.Busy() && !locked:
 		return Interrupted, cmp.Or(r.Error, "the create did not finish")
 	case r.Phase != Ready:

@@ -2,9 +2,11 @@ package report
 
 import (
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -31,4 +33,41 @@ func Expiry(r *record.Record, now time.Time) string {
 		return "passed on " + when
 	}
 	return fmt.Sprintf("%s, on %s", ExpiresIn(r, now), when)
+}
+
+// ExpireQuestion says what a new ttl would cost the user, or is empty if it only gives more time.
+func ExpireQuestion(r *record.Record, ttl spec.Duration, now time.Time) string {
+	span := text.Span(time.Duration(ttl))
+	switch {
+	case r.Expires.IsZero():
+		return fmt.Sprintf("%s has no deadline. In %s it will expire, and gc may destroy it, with every disk.",
+			r.Name, span)
+	case now.Add(time.Duration(ttl)).Before(r.Expires):
+		return fmt.Sprintf("%s will expire in %s, not %s, and all on its disks goes with it.",
+			r.Name, span, ExpiresIn(r, now))
+	}
+	return ""
+}
+
+// TimerNotice says which machines will not terminate themselves at the deadline. It is empty if all will.
+func TimerNotice(r *record.Record) string {
+	if r.Expires.IsZero() {
+		return ""
+	}
+	var notices []string
+	if names := r.WithTimer(record.NoTimer); len(names) > 0 {
+		notices = append(notices, fmt.Sprintf("With no timer, %s will not end, and will bill until gc or delete.",
+			text.And(text.Few(names, 3))))
+	}
+	var stopping []string
+	for _, node := range r.LiveNodes() {
+		if node.Timer == record.AddedTimer && !node.Spot {
+			stopping = append(stopping, node.Name)
+		}
+	}
+	if len(stopping) > 0 {
+		notices = append(notices, fmt.Sprintf("Launched with no ttl, %s will stop rather than terminate: "+
+			"disks bill until gc or delete.", text.And(text.Few(stopping, 3))))
+	}
+	return strings.Join(notices, " ")
 }

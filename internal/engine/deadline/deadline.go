@@ -71,7 +71,8 @@ func CheckAhead(rec *record.Record) error {
 func Extend(ctx context.Context, r *journal.Run, more spec.Duration) error {
 	rec := r.View()
 	if rec.Expires.IsZero() {
-		return outcome.Usagef("%s has no ttl, so there is nothing to extend; it runs until it is deleted", rec.Name)
+		return outcome.With(outcome.Usagef("%s has no ttl, so there is nothing to extend", rec.Name),
+			"give it one with: %s", outcome.Run(outcome.VerbExpire, rec.Name, more.String()))
 	}
 	from := rec.Expires
 	if rec.PastDeadline(time.Now()) {
@@ -81,18 +82,11 @@ func Extend(ctx context.Context, r *journal.Run, more spec.Duration) error {
 		}
 		from = time.Now()
 	}
-	deadline := After(more, from)
-	if err := Tell(ctx, r, deadline); err != nil {
-		return fmt.Errorf("the deadline is still %s: %w", cloud.ExpiryTag(rec.Expires), err)
-	}
-	if err := tag(ctx, r, deadline); err != nil {
-		return fmt.Errorf("the deadline may still be %s: %w", cloud.ExpiryTag(rec.Expires), err)
-	}
-	return store(r, deadline)
+	return postpone(ctx, r, After(more, from))
 }
 
 func store(r *journal.Run, deadline time.Time) error {
-	return r.Commit(func(rec *record.Record) { rec.Expires = deadline })
+	return r.Commit(func(rec *record.Record) { rec.MoveDeadline(deadline) })
 }
 
 // tag writes the tag that the machines and gc go by. It looks by tag too, since the record may lack an ID.

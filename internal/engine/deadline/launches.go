@@ -31,7 +31,7 @@ func Restart(ctx context.Context, r *journal.Run) error {
 	return store(r, deadline)
 }
 
-// Follow takes in an extension that was made while this run held the lock.
+// Follow takes in a change that was made while this run held the lock.
 func Follow(ctx context.Context, r *journal.Run) error {
 	rec := r.View()
 	if rec.Expires.IsZero() || !rec.IsProtected() {
@@ -39,7 +39,7 @@ func Follow(ctx context.Context, r *journal.Run) error {
 	}
 	return wait.Persist(ctx, "deadline", time.Time{}, func() error {
 		anchor, err := r.Cloud.Find(ctx, cloud.Query{Kind: rec.Anchor(), Environment: rec.ID})
-		if deadline := Latest(anchor); deadline.After(rec.Expires) {
+		if deadline := Latest(anchor); rec.Heeds(deadline, anchor) {
 			return store(r, deadline)
 		}
 		return err
@@ -53,7 +53,7 @@ func CatchUp(ctx context.Context, r *journal.Run) error {
 	}
 	rec := r.View()
 	behind := func(step record.Step) bool {
-		return step.IsLaunch() && len(step.IDs) > 0 && step.Launch.Expires.Before(rec.Expires)
+		return step.IsLaunch() && len(step.IDs) > 0 && !step.Launch.Expires.Equal(rec.Expires)
 	}
 	if !slices.ContainsFunc(rec.Steps, behind) {
 		return nil

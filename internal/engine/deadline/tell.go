@@ -25,7 +25,7 @@ func Tell(ctx context.Context, r *journal.Run, deadline time.Time) error {
 	})
 	errs := make([]error, len(nodes))
 	wait.Each(nodes, func(i int, node record.Node) {
-		if err := tellOne(ctx, r, node, deadline); err != nil {
+		if err := runOn(ctx, r, node, expiry.Tell(deadline)); err != nil {
 			errs[i] = fmt.Errorf("%s cannot read its tags, and could not be told its deadline over ssh: %w",
 				node.Name, err)
 		}
@@ -33,7 +33,8 @@ func Tell(ctx context.Context, r *journal.Run, deadline time.Time) error {
 	return cmp.Or(errs...)
 }
 
-func tellOne(ctx context.Context, r *journal.Run, node record.Node, deadline time.Time) error {
+// runOn runs one of the scripts that set a deadline.
+func runOn(ctx context.Context, r *journal.Run, node record.Node, script string) error {
 	route, err := remote.RouteTo(r.Keys, r.View(), node)
 	if err != nil {
 		return err
@@ -41,7 +42,6 @@ func tellOne(ctx context.Context, r *journal.Run, node record.Node, deadline tim
 	if err := route.Await(ctx, r.Dialer, func() {}); err != nil {
 		return err
 	}
-	script := expiry.Tell(deadline)
 	var said strings.Builder
 	if err := r.Dialer.Dial(route).Run(ctx, expiry.TellCommand, strings.NewReader(script), &said, nil); err != nil {
 		return err

@@ -62,6 +62,9 @@ func Compare(ctx context.Context, reader catalogue.Reader, profile string, rec *
 
 // Apply brings the record up to date.
 func (d *Drift) Apply(rec *record.Record) {
+	if latest := deadline.Latest(d.found); rec.Heeds(latest, d.found) {
+		rec.MoveDeadline(latest) // from another computer
+	}
 	rec.UpdateNodes(d.found)
 	rec.Missing = nil
 	for _, id := range d.absent {
@@ -76,9 +79,7 @@ func (d *Drift) Apply(rec *record.Record) {
 		node := &rec.Nodes[i]
 		node.Price = cmp.Or(node.Price, d.prices[node.Spot].PriceIn(placement.Slot{Zone: node.Zone, Type: node.Type}))
 	}
-	if latest := deadline.Latest(d.found); latest.After(rec.Expires) && !rec.Expires.IsZero() {
-		rec.Expires = latest // extended from another computer
-	}
+	followSize(rec, d.found)
 }
 
 // findRecorded reads the watched kinds by ID. It believes that one has gone only after a second read.

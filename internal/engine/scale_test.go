@@ -1,0 +1,152 @@
+package engine_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/expiry"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/internal/spec"
+)
+
+func (r rig) scale(count int) (engine.Snapshot, error) {
+	change, err := engine.PlanScale(r.refresh(), "", count)
+	if err != nil {
+		return engine.Snapshot{}, err
+	}
+	return r.Scale(r.ctx, "", "lab", change, engine.CreateOptions{}, nil)
+}
+
+func (r rig) scaled(count int) engine.Snapshot {
+	s, err := r.scale(count)
+	r.ok(err)
+	equal(r, "status", s.Status, record.Ready)
+	return s
+}
+
+func (r rig) adoptedElsewhere() rig {
+	other := r.elsewhere()
+	_, err := other.Adopt(r.ctx, engine.Target{}, "lab", "")
+	r.ok(err)
+	return other
+}
+
+func nodeNames(s engine.Snapshot) string {
+	var names []string
+	for _, node := range s.Nodes {
+		names = append(names, node.Name)
+	}
+	return strings.Join(names, " ")
+}
+
+const twoWorkers = "pools: [{name: w, count: 2, instanceTypes: [m5.xlarge]}]"
+
+func TestScale(t *testing.T) {
+	scenario(t, "the newest go, and a resume brings none back", ec2sim.Conditions{}, func(r rig) {
+		first := r.up(twoWorkers)
+		equal(r, "grown", nodeNames(r.scaled(4)), "w-1 w-2 w-3 w-4")
+		equal(r, "shrunk", nodeNames(r.scaled(1)), "w-1")
+		s, err := r.resume()
+		r.ok(err)
+		equal(r, "kept", s.Nodes[0].ID+" of "+nodeNames(s), first.Nodes[0].ID+" of w-1")
+		like, err := r.Like("lab")
+		r.ok(err)
+		equal(r, "the count to run again", like.Pools[0].Count, 1)
+		_, err = r.scale(0)
+		r.fails(err, outcome.Usage, "no machines")
+		r.down()
+		r.empty()
+	})
+	scenario(t, "another computer follows, whichever of the two scales", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		other := r.adoptedElsewhere()
+		r.scaled(4)
+		equal(r, "there, grown", len(other.refresh().Nodes), 4)
+		r.scaled(3)
+		equal(r, "there, shrunk", other.refresh().Status, record.Ready)
+		other.scaled(2)
+		time.Sleep(time.Minute)
+		s, err := r.resume()
+		r.ok(err)
+		equal(r, "here", fmt.Sprint(s.Status, " ", len(s.Nodes)), "ready 2")
+		_, err = other.scale(3)
+		r.fails(err, outcome.Failed, "adopted")
+	})
+	scenario(t, "only the machines that were agreed to go", ec2sim.Conditions{}, func(r rig) {
+		agreed, err := engine.PlanScale(r.up(twoWorkers), "w", 1)
+		r.ok(err)
+		r.scaled(3)
+		_, err = r.Scale(r.ctx, "", "lab", agreed, engine.CreateOptions{}, nil)
+		r.fails(err, outcome.Failed, "changed meanwhile")
+		equal(r, "terminations", len(r.sent("TerminateInstances")), 0)
+	})
+	scenario(t, "a cluster takes new nodes in, and forgets those that go", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers + "\nsoftware: {kubernetes: {}}")
+		equal(r, "the new node's software", r.scaled(3).Nodes[2].Software.Proven, true)
+		var commands []string
+		machines := r.Dialer.(remote.Fake)
+		r.Dialer = remote.Fake{Handle: func(ctx context.Context, call remote.Call) error {
+			commands = append(commands, call.Route.Node.Name+" "+call.Command)
+			return machines.Handle(ctx, call)
+		}}
+		r.scaled(1)
+		r.mentions(strings.Join(commands, "\n"), "w-1 ", "forget w-3 w-2")
+	})
+	scenario(t, "the Elastic IP of a machine goes with it", ec2sim.Conditions{}, func(r rig) {
+		r.up("pools: [{name: w, count: 2, instanceTypes: [p4d.24xlarge], efa: true}]")
+		equal(r, "addresses", len(new(r.scaled(1)).IDs(cloud.Address)), 1)
+		equal(r, "releases", len(r.sent("ReleaseAddress")) > 0, true)
+	})
+}
+
+func (r rig) setTTL(ttl time.Duration) engine.Snapshot {
+	s, warning, err := r.Expire(r.ctx, "", "lab", spec.Duration(ttl))
+	r.ok(errors.Join(warning, err))
+	return s
+}
+
+func TestExpire(t *testing.T) {
+	scenario(t, "a sooner deadline holds, here and on another computer", ec2sim.Conditions{}, func(r rig) {
+		r.up("ttl: 8h\n" + twoWorkers)
+		other := r.adoptedElsewhere()
+		want := r.setTTL(30 * time.Minute).Expires
+		equal(r, "time left", time.Until(want).Round(time.Minute), 30*time.Minute)
+		r.scaled(3)
+		equal(r, "here", r.refresh().Expires, want)
+		equal(r, "there", other.refresh().Expires, want)
+	})
+	scenario(t, "machines with no ttl get a timer, and are told of each change", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		scripts := listen(r, expiry.Told)
+		s := r.setTTL(time.Hour)
+		equal(r, "scripts", strings.Join(*scripts, ""), strings.Repeat(expiry.Arm(s.Expires), 2))
+		r.mentions(report.TimerNotice(&s.Record), "w-1 and w-2 will stop")
+		other := r.adoptedElsewhere()
+		scripts = listen(other, expiry.Told)
+		told := expiry.Tell(other.extend())
+		equal(r, "scripts from elsewhere", strings.Join(*scripts, ""), told+told)
+	})
+	scenario(t, "out of reach, they still get a deadline for gc, and it says so", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		listen(r, "")
+		s, warning, err := r.Expire(r.ctx, "", "lab", spec.Duration(time.Hour))
+		r.ok(err)
+		r.fails(warning, outcome.Failed, "w-1")
+		r.mentions(report.TimerNotice(&s.Record), "w-1 and w-2 will not end")
+		time.Sleep(2 * time.Hour)
+		equal(r, "still billing", *s.PerHour(time.Now()) > 0.3, true)
+		found, err := r.elsewhere().Discover(r.ctx, engine.Target{}, false)
+		r.ok(err)
+		equal(r, "for gc", len(found.Expired(false)), 1)
+	})
+}

@@ -1,0 +1,53 @@
+package teardown
+
+import (
+	"context"
+	"slices"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// Terminate ends some of a living environment's machines. It does not wait: they stop billing as they shut down.
+func Terminate(ctx context.Context, r *journal.Run, nodes []record.Node) error {
+	var machines []cloud.Resource
+	for _, node := range nodes {
+		if !node.State.Ending() || node.Reason == record.Unlisted {
+			machines = append(machines, cloud.Resource{Kind: cloud.Instance, ID: node.ID})
+		}
+	}
+	owned := r.View().Title().ClaimAll(machines)
+	if len(owned) == 0 {
+		return nil
+	}
+	return terminate(ctx, r, owned)
+}
+
+// ReleaseSteps removes what some steps made for machines that are shutting down, as soon as those let go of it.
+// The steps stay on the record.
+func ReleaseSteps(ctx context.Context, r *journal.Run, keys []string) error {
+	rec := r.View()
+	var resources []cloud.Resource
+	for _, step := range rec.Steps {
+		for _, id := range step.IDs {
+			if slices.Contains(keys, step.Key) {
+				resources = append(resources, cloud.Resource{Kind: step.Kind, ID: id})
+			}
+		}
+	}
+	for _, owned := range rec.Title().ClaimAll(resources) {
+		err := wait.Poll(ctx, "the machines to let go of "+owned.Resource().ID, wait.ShutdownLimit, func() (bool, error) {
+			err := r.Steward.Remove(ctx, owned)
+			if kind := cloud.KindOf(err); kind == cloud.InUse || kind == cloud.NotFound {
+				return kind == cloud.NotFound, nil
+			}
+			return err == nil, err
+		})
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
