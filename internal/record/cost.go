@@ -43,10 +43,7 @@ func (n Node) PerHour() (dollars float64, known bool) {
 // PerHour estimates what the environment costs now, or returns nil if that is unknown.
 func (r *Record) PerHour(now time.Time) *float64 {
 	machines, known := r.machinesPerHour()
-	if r.presumedOff(now) {
-		machines, known = 0, true
-	}
-	if !known {
+	if !known || r.MayHaveEnded(now) {
 		return nil
 	}
 	return new(machines + r.partsPerHour())
@@ -67,7 +64,7 @@ func (r *Record) SpentBy(now time.Time) Spent {
 		return spent
 	}
 	machinesUntil := now
-	if r.presumedOff(now) {
+	if r.MayHaveEnded(now) {
 		machinesUntil = r.Expires
 	}
 	if hours := machinesUntil.Sub(spent.Until).Hours(); hours > 0 {
@@ -80,10 +77,23 @@ func (r *Record) SpentBy(now time.Time) Spent {
 	return spent
 }
 
-// presumedOff reports whether the machines should have ended themselves since anyone last looked.
-func (r *Record) presumedOff(now time.Time) bool {
-	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.IsProtected() &&
+// MayHaveEnded reports whether the machines should have ended themselves since anyone last looked.
+func (r *Record) MayHaveEnded(now time.Time) bool {
+	return r.PastDeadline(now) && r.Observed.Before(r.Expires) && r.IsProtected() && len(r.LiveNodes()) > 0 &&
 		!slices.ContainsFunc(r.Nodes, func(n Node) bool { return n.State == cloud.Stopped || n.Timer == NoTimer })
+}
+
+// chargeOverrun adds what SpentBy left out for the machines that turn out to have run on past the deadline.
+func (r *Record) chargeOverrun(instances []cloud.Resource, now time.Time) {
+	if !r.MayHaveEnded(now) {
+		return
+	}
+	for _, instance := range cloud.ByID(instances) {
+		if node := r.Node(instance.ID); node != nil && instance.State == cloud.Ready {
+			rate, _ := node.PerHour()
+			r.Spent.Dollars += rate * now.Sub(r.Expires).Hours()
+		}
+	}
 }
 
 func (r *Record) machinesPerHour() (dollars float64, known bool) {

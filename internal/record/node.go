@@ -66,6 +66,7 @@ func (r *Record) FreeNodeName(pool string) string {
 
 // UpdateNodes copies what AWS says of the instances onto their nodes.
 func (r *Record) UpdateNodes(instances []cloud.Resource) {
+	r.chargeOverrun(instances, time.Now())
 	r.Observed = time.Now()
 	for _, instance := range instances {
 		node := r.Node(instance.ID)

@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -57,7 +58,7 @@ func TestCostAfterTenHours(t *testing.T) {
 		"running":             {func(*Record) {}, 2, 20},
 		"a price is unknown":  {func(r *Record) { r.Nodes[0].Price = nil }, unknown, unknown},
 		"a disk bills on":     {func(r *Record) { r.Nodes = []Node{{State: cloud.Stopped, DiskGiB: 730}} }, 0.08, 0.8},
-		"NAT outlives a ttl":  {func(r *Record) { r.Expires, r.Steps = noon.Add(time.Hour), nat }, 0.05, 2.5},
+		"NAT outlives a ttl":  {func(r *Record) { r.Expires, r.Steps = noon.Add(time.Hour), nat }, unknown, 2.5},
 		"seen after its time": {func(r *Record) { r.Expires = noon.Add(-time.Hour) }, 2, 20},
 	} {
 		r, now := ready(test.change), noon.Add(10*time.Hour)
@@ -70,4 +71,20 @@ func TestCostAfterTenHours(t *testing.T) {
 			}
 		}
 	}
+}
+
+func TestMachinesThatOutliveTheirDeadlineAreCharged(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		time.Sleep(time.Until(noon.Add(10 * time.Hour)))
+		r := ready(func(r *Record) { r.Expires = noon.Add(time.Hour) })
+		var running []cloud.Resource
+		for _, node := range r.Nodes {
+			running = append(running, cloud.Resource{ID: node.ID, State: cloud.Ready})
+		}
+		r.Spent = r.SpentBy(time.Now())
+		r.UpdateNodes(running)
+		if math.Abs(r.Spent.Dollars-20) > 1e-9 {
+			t.Errorf("ten hours at $2 came to %v", r.Spent.Dollars)
+		}
+	})
 }

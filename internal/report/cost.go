@@ -9,10 +9,16 @@ import (
 )
 
 // Cost is an environment's estimate in US dollars. A figure is nil where it is unknown.
-type Cost struct{ PerHour, SoFar *float64 }
+type Cost struct {
+	PerHour, SoFar *float64
+	// mayHaveEnded is set if nobody has looked at the machines since their deadline.
+	mayHaveEnded bool
+}
 
 // CostOf estimates an environment's cost at a moment.
-func CostOf(r *record.Record, now time.Time) Cost { return Cost{r.PerHour(now), r.SoFar(now)} }
+func CostOf(r *record.Record, now time.Time) Cost {
+	return Cost{r.PerHour(now), r.SoFar(now), r.MayHaveEnded(now)}
+}
 
 // Rate is the cost of an hour, for a column: always to the cent, so that the figures line up.
 func (c Cost) Rate() string { return text.Bill(c.PerHour) }
@@ -22,6 +28,9 @@ func (c Cost) Spent() string { return text.Bill(c.SoFar) }
 
 // String gives both figures, or why there are none.
 func (c Cost) String() string {
+	if c.mayHaveEnded {
+		return "unknown: nobody has seen the machines end; " + c.Spent() + " if they did so on time"
+	}
 	if c.PerHour == nil {
 		return "unknown: a machine's price has not been read"
 	}
