@@ -15,7 +15,8 @@ var noon = time.Date(2026, 1, 1, 12, 0, 0, 0, time.UTC)
 // ready is an environment of two machines at $1 an hour each, with no disks or addresses.
 func ready(change func(*Record)) *Record {
 	r := &Record{Goal: Up, Phase: Ready, Protected: noon, Observed: noon, Spent: Spent{Until: noon}, Nodes: []Node{
-		{Name: "a", State: cloud.Ready, Price: new(1.0)}, {Name: "b", State: cloud.Ready, Price: new(1.0)},
+		{ID: "i-a", Name: "a", State: cloud.Ready, Price: new(1.0)},
+		{ID: "i-b", Name: "b", State: cloud.Ready, Price: new(1.0)},
 	}}
 	change(r)
 	return r
