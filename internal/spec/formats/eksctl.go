@@ -81,7 +81,11 @@ func readEksctl(d *draft) {
 	var file eksctlFile
 	d.Decode(d.doc, &file)
 	d.Report("kind", spec.WrongKind(file.Kind, eksctlKind))
-	d.warn("not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster")
+	if d.provision {
+		d.Software.Kubernetes = &spec.Kubernetes{Provider: spec.EKS}
+	} else {
+		d.warn("not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster")
+	}
 
 	d.Name, d.Region, d.Tags = file.Metadata.Name, file.Metadata.Region, file.Metadata.Tags
 	d.Placement = spec.Placement{Strategy: spec.Cover, Zones: file.AvailabilityZones, ExcludeZones: zonesThatEKSRefuses}
