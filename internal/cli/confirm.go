@@ -22,20 +22,31 @@ func (p *Program) canAsk() bool { return isTerminal(p.stdin) && isTerminal(p.std
 
 // confirm asks a question whose answer is no unless the user types yes.
 func (p *Program) confirm(ctx context.Context, question string) error {
-	fmt.Fprintf(p.stderr, "%s [y/N] ", question)
-	answers := make(chan string, 1)
+	answer, _ := p.ask(ctx, question+" [y/N]")
+	switch {
+	case ctx.Err() != nil:
+		return &outcome.Error{Code: outcome.Interrupted, Err: errors.New("interrupted; nothing was changed")}
+	case answer != "y" && answer != "yes":
+		return errors.New("not confirmed; nothing was changed")
+	}
+	return nil
+}
+
+// ask returns a line in lower case. It is not whole if the input ended, or the user interrupted.
+func (p *Program) ask(ctx context.Context, question string) (answer string, whole bool) {
+	fmt.Fprint(p.stderr, question, " ")
+	lines := make(chan string, 1)
 	go func() {
-		answer, _ := bufio.NewReader(p.stdin).ReadString('\n')
-		answers <- strings.ToLower(strings.TrimSpace(answer))
+		line, _ := bufio.NewReader(p.stdin).ReadString('\n')
+		lines <- line
 	}()
 	select {
 	case <-ctx.Done():
-		p.say("")
-		return &outcome.Error{Code: outcome.Interrupted, Err: errors.New("interrupted; nothing was changed")}
-	case answer := <-answers:
-		if answer != "y" && answer != "yes" {
-			return errors.New("not confirmed; nothing was changed")
-		}
-		return nil
+	case answer = <-lines:
 	}
+	whole = strings.HasSuffix(answer, "\n")
+	if !whole {
+		p.say("")
+	}
+	return strings.ToLower(strings.TrimSpace(answer)), whole
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/internal/software"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -25,7 +26,9 @@ type planView struct {
 	// WorstPrice is the dearest way that the plan could turn out.
 	WorstPrice      *float64 `json:"worstPricePerHour"`
 	FallbackRegions []string `json:"fallbackRegions"`
-	Warnings        []string `json:"warnings"`
+	// Software is in the order of installation.
+	Software []software.Part `json:"software"`
+	Warnings []string        `json:"warnings"`
 }
 
 type plannedPool struct {
@@ -42,6 +45,7 @@ func viewPlan(plan *engine.Plan) planView {
 		Zones: knownZones(plan.Choice.Zones), Reason: plan.Choice.Reason,
 		WorstPrice: rounded(plan.WorstPerHour()), FallbackRegions: plan.FallbackRegions(),
 		PricePerHour: rounded(plan.PerHour()), Warnings: append([]string{}, plan.Warnings...),
+		Software: append([]software.Part{}, plan.Software.Parts...),
 	}
 	for _, pool := range plan.Spec.Pools {
 		types, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
@@ -105,7 +109,7 @@ func addCreateFlags(c *cobra.Command) (read func() engine.CreateOptions) {
 func (p *Program) createCommand() *cobra.Command {
 	c := &cobra.Command{
 		Use: "create", SuggestFor: []string{"up", "launch", "new", "apply"}, Args: takes(0, 0),
-		Short: "Build an environment, and return once its machines run",
+		Short: "Build an environment, and return once its machines run and have their software",
 		Example: "  zonedeck create --name lab --type g6.xlarge,g5.xlarge --os gpu --ttl 8h\n" +
 			"  zonedeck create -f cluster.yaml --yes --wait-for-capacity 30m",
 	}
@@ -130,9 +134,10 @@ func (p *Program) createCommand() *cobra.Command {
 		if err := p.consent(c.Context(), plan, *yes); err != nil {
 			return err
 		}
-		return p.bringUp(c.Context(), func(observe engine.Observer) (engine.Snapshot, error) {
-			return p.engine().Create(c.Context(), plan, options(), observe)
-		})
+		return p.bringUpOrAsk(c.Context(), options(),
+			func(options engine.CreateOptions, observe engine.Observer) (engine.Snapshot, error) {
+				return p.engine().Create(c.Context(), plan, options, observe)
+			})
 	}
 	return c
 }
@@ -160,29 +165,37 @@ func (p *Program) resumeCommand() *cobra.Command {
 			ago := text.Span(time.Since(e.Ended))
 			p.say("%s was already deleted, %s ago, so there is nothing to resume.", e.Name, ago)
 		}
-		return p.bringUp(c.Context(), func(observe engine.Observer) (engine.Snapshot, error) {
-			return p.engine().Resume(c.Context(), p.target.Profile, args[0], options(), observe)
-		})
+		return p.bringUpOrAsk(c.Context(), options(), p.resuming(c.Context(), args[0]))
 	}
 	return c
 }
 
 // bringUp shows an operation's progress, and then the environment that it ended with.
 func (p *Program) bringUp(ctx context.Context, operation func(engine.Observer) (engine.Snapshot, error)) error {
+	result, err := p.watch(ctx, operation)
+	if err == nil {
+		p.showResult(ctx, result)
+	}
+	return err
+}
+
+func (p *Program) watch(
+	ctx context.Context, operation func(engine.Observer) (engine.Snapshot, error),
+) (engine.Snapshot, error) {
 	progress := p.startProgress(ctx, false)
-	result, err := operation(progress.observe)
-	progress.stop()
-	switch {
-	case err != nil:
-		return err
-	case result.Status == record.Deleted:
+	defer progress.stop()
+	return operation(progress.observe)
+}
+
+func (p *Program) showResult(ctx context.Context, result engine.Snapshot) {
+	if result.Status == record.Deleted {
 		p.showChange(result, func(s *sheet) { receipt(s, result) })
-		return nil
+		return
 	}
 	p.showChange(result, func(s *sheet) { p.summary(s, result) })
 	if result.Status == record.Ready && len(result.Nodes) > 0 {
-		logIn := outcome.Run(outcome.VerbSSH, result.Name)
-		p.say("\nLog in with: %s\nRemove it with: %s", p.voice(logIn), p.voice(outcome.Delete(result.Name)))
+		p.say("\nLog in with: %s", p.voice(outcome.Run(outcome.VerbSSH, result.Name)))
+		p.sayKubectl(ctx, result)
+		p.say("Remove it with: %s", p.voice(outcome.Delete(result.Name)))
 	}
-	return nil
 }

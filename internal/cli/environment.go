@@ -25,10 +25,11 @@ type environmentView struct {
 	Deleted  time.Time     `json:"deleted,omitzero"`
 	Observed time.Time     `json:"observed,omitzero"`
 	// The costs are estimates in US dollars, and null where unknown.
-	PricePerHour *float64       `json:"pricePerHour"`
-	CostSoFar    *float64       `json:"costSoFar"`
-	Nodes        []nodeView     `json:"nodes"`
-	Resources    []resourceView `json:"resources"`
+	PricePerHour *float64        `json:"pricePerHour"`
+	CostSoFar    *float64        `json:"costSoFar"`
+	Nodes        []nodeView      `json:"nodes"`
+	Resources    []resourceView  `json:"resources"`
+	Kubernetes   *report.Cluster `json:"kubernetes,omitempty"`
 }
 
 type providerView struct {
@@ -66,7 +67,7 @@ func viewEnvironment(s engine.Snapshot) environmentView {
 		Provider: providerView{Account: s.Account, Region: s.Region, AvailabilityZones: knownZones(s.Zones)},
 		Created:  whole(s.Created), Expires: whole(s.Expires), Deleted: whole(s.Ended), Observed: whole(s.Observed),
 		PricePerHour: rounded(cost.PerHour), CostSoFar: rounded(cost.SoFar),
-		Nodes: []nodeView{}, Resources: []resourceView{},
+		Nodes: []nodeView{}, Resources: []resourceView{}, Kubernetes: report.ClusterOf(&s.Record),
 	}
 	if zones := view.Provider.AvailabilityZones; len(zones) == 1 {
 		view.Provider.AvailabilityZone = zones[0]

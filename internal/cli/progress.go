@@ -16,6 +16,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
@@ -28,24 +29,28 @@ type progress struct {
 	stopped chan struct{}
 	done    chan struct{}
 
-	mu     sync.Mutex
-	latest map[string]engine.Snapshot
+	mu       sync.Mutex
+	latest   map[string]engine.Snapshot
+	installs map[string][]event // not yet printed
 }
 
 func (p *Program) startProgress(ctx context.Context, named bool) *progress {
 	g := &progress{
 		program: p, named: named, began: time.Now(),
-		printed: map[string]bool{}, latest: map[string]engine.Snapshot{},
+		printed: map[string]bool{}, latest: map[string]engine.Snapshot{}, installs: map[string][]event{},
 		stopped: make(chan struct{}), done: make(chan struct{}),
 	}
 	go g.run(ctx)
 	return g
 }
 
-// observe only keeps the snapshot, so that a slow reader of stderr never holds the engine up.
+// observe prints nothing, so that a slow reader of stderr never holds the engine up.
 func (g *progress) observe(s engine.Snapshot) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
+	if before, known := g.latest[s.ID]; known {
+		g.installs[s.ID] = append(g.installs[s.ID], installChanges(before, s)...)
+	}
 	g.latest[s.ID] = s
 }
 
@@ -77,19 +82,25 @@ func (g *progress) run(ctx context.Context) {
 // report prints what is new, and returns what is still under way.
 func (g *progress) report() (busy []string) {
 	g.mu.Lock()
-	latest := maps.Clone(g.latest)
+	latest, installs := maps.Clone(g.latest), maps.Clone(g.installs)
+	clear(g.installs)
 	g.mu.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(latest)) {
 		s := latest[id]
+		news := installs[id]
 		for _, event := range g.events(s) {
 			if !g.printed[id+event.key] {
 				g.printed[id+event.key] = true
-				g.clearLive()
-				if g.named {
-					event.line = s.Name + ": " + event.line
-				}
-				g.program.say("%s", event.line)
+				news = append(news, event)
 			}
+		}
+		slices.SortStableFunc(news, func(a, b event) int { return a.at.Compare(b.at) })
+		for _, event := range news {
+			g.clearLive()
+			if g.named {
+				event.line = s.Name + ": " + event.line
+			}
+			g.program.say("%s", event.line)
 		}
 		busy = append(busy, underWay(s)...)
 	}
@@ -101,7 +112,7 @@ type event struct {
 	key, line string
 }
 
-// events lists, in order, what has happened to the environment since this command began.
+// events lists what has happened to the environment since this command began.
 func (g *progress) events(s engine.Snapshot) (events []event) {
 	add := func(at time.Time, key, format string, args ...any) {
 		if !at.Before(g.began) {
@@ -140,7 +151,6 @@ func (g *progress) events(s engine.Snapshot) (events []event) {
 		case record.RemovalWaiting:
 		}
 	}
-	slices.SortStableFunc(events, func(a, b event) int { return a.at.Compare(b.at) })
 	return events
 }
 
@@ -154,6 +164,9 @@ func underWay(s engine.Snapshot) (busy []string) {
 	}
 	if s.Phase == record.Deleting {
 		return []string{"making sure that nothing is left"}
+	}
+	if report.Installing(s) {
+		return []string{installUnderWay(s)}
 	}
 	for _, step := range s.Steps {
 		if step.State == record.StepWriting || step.State == record.StepMade {

@@ -3,12 +3,14 @@ package cli
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
+	"github.com/zonedeck/zonedeck/internal/software/install"
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/ui"
 )
@@ -51,9 +53,10 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 		}
 		root.AddCommand(commands...)
 	}
-	group("Choose and build", p.matrixCommand(), p.planCommand(), p.createCommand(), p.exportCommand())
-	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.copyCommand(), p.consoleCommand(),
-		p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
+	group("Choose and build", p.matrixCommand(), p.planCommand(), p.createCommand(), p.provisionCommand(),
+		p.exportCommand())
+	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.copyCommand(), p.kubeconfigCommand(),
+		p.logsCommand(), p.consoleCommand(), p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover",
 		p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())
 	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand())
@@ -64,6 +67,9 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 func (p *Program) prepare() (err error) {
 	p.accepted = true
 	p.target.Region = strings.ToLower(strings.TrimSpace(p.target.Region))
+	if _, err := install.ParsePatience(os.Getenv(install.PatienceVariable)); err != nil {
+		return outcome.Usagef("%w", err)
+	}
 	if p.debug {
 		var path string
 		p.log, path, err = p.home.OpenLog()

@@ -36,6 +36,10 @@ func (p *Program) summary(s *sheet, e engine.Snapshot) {
 		s.fact("", report.TimerNotice(&e.Record))
 	}
 	s.row("Cost", report.CostOf(&e.Record, now).String())
+	s.fact("Software", report.Software(e.Plan.Software))
+	if cluster := report.ClusterOf(&e.Record); cluster != nil {
+		s.row("Kubernetes", cluster.String())
+	}
 	if len(e.Nodes) == 0 {
 		return
 	}

@@ -31,6 +31,7 @@ func Review(p *engine.Plan) []Line {
 	for _, pool := range p.Pools {
 		lines = append(lines, reviewPool(p, pool)...)
 	}
+	lines = append(lines, ReviewSoftware(p.Software, len(p.Pools))...)
 	lines = append(lines, reviewNetwork(p)...)
 	lines = append(lines,
 		Line{"SSH", "from " + text.And(p.Ingress) + " only, with " + reviewKey(p)},
