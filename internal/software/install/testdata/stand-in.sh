@@ -60,6 +60,10 @@ install_package() {
       ;;
     iptables | socat | ethtool | conntrack*) provide 1 "${1%-tools}" ;;
   esac
+  if [[ -e $sim/half-install && $1 == "$(<"$sim/half-install")"* ]]; then
+    rm "$sim/half-install"
+    kill 0 # the step, with the package's files on the disk
+  fi
 }
 
 systemd() {

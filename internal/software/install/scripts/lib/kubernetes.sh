@@ -14,10 +14,10 @@ kubernetes_version() { version_of kubeadm version --output short; }
 prepare_host() {
   local tool missing=()
   for tool in iptables conntrack socat ethtool; do
-    if ! has "$tool"; then missing+=("$tool"); fi
+    if ! has "$tool" || cut_short tools; then missing+=("$tool"); fi
   done
   if [[ $FAMILY == dnf ]]; then missing=("${missing[@]/conntrack/conntrack-tools}"); fi
-  if ((${#missing[@]})); then install_packages "${missing[@]}"; fi
+  if ((${#missing[@]})); then see_through tools install_packages "${missing[@]}"; fi
 
   swapoff --all
   sed -i -E 's/^([^#]\S*\s+\S+\s+swap\s)/#\1/' "$ROOT/etc/fstab"

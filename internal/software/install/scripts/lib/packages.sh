@@ -14,6 +14,16 @@ case $CPU in
   *) ARCH=amd64 ;;
 esac
 
+# A program is on the disk long before its package is set up, so finding it does not show that its installation ended.
+# see_through NAME COMMAND... runs an installation, and cut_short NAME tells whether the same one began and did not end.
+see_through() {
+  remember "$STATE/unfinished-$1" "$(<"$STEP/values")"
+  "${@:2}"
+  sync --file-system "$STATE"
+  rm "$STATE/unfinished-$1"
+}
+cut_short() { holds "$STATE/unfinished-$1" "$(<"$STEP/values")"; }
+
 # apt_get waits for apt's locks. Its own option for that does not cover the lock on the lists.
 apt_get() {
   local began=$SECONDS

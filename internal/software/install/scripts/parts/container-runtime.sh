@@ -59,7 +59,11 @@ runtime_suits() {
 }
 
 install_part() {
-  if runtime_suits; then echo "$RUNTIME $(runtime_version) is there already"; else install_runtime; fi
+  if runtime_suits && ! cut_short runtime; then
+    echo "$RUNTIME $(runtime_version) is there already"
+  else
+    see_through runtime install_runtime
+  fi
   rm -f "$STATE/configured-$UNIT" # so that it restarts: an older version may still be running
   configure_runtime
   if [[ $RUNTIME == docker ]]; then usermod --append --groups docker "$(<"$RUN/login")"; fi

@@ -32,7 +32,11 @@ describe_gpus() {
 }
 
 install_part() {
-  if toolkit_suits; then echo "Toolkit $(toolkit_version) is there already"; else install_toolkit; fi
+  if toolkit_suits && ! cut_short toolkit; then
+    echo "Toolkit $(toolkit_version) is there already"
+  else
+    see_through toolkit install_toolkit
+  fi
   describe_gpus
   configure_runtime
 }

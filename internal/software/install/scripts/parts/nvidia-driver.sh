@@ -111,17 +111,17 @@ load_driver() {
 install_fabric_manager() {
   local version package=nvidia-fabricmanager
   version=$(driver_version)
-  if [[ $(version_of nv-fabricmanager --version) != "$version" ]]; then
+  if [[ $(version_of nv-fabricmanager --version) != "$version" ]] || cut_short fabric; then
     if ((${version%%.*} < 580)); then
       if [[ $FAMILY == apt ]]; then package+=-${version%%.*}; else package=nvidia-fabric-manager; fi
     fi
     add_repository
-    install_version "$version" "$package"
+    see_through fabric install_version "$version" "$package"
   fi
   if [[ $FABRIC == nvlink5 ]]; then
-    if [[ ! -d $ROOT/opt/nvidia/nvlsm ]]; then
+    if [[ ! -d $ROOT/opt/nvidia/nvlsm ]] || cut_short nvlsm; then
       add_repository
-      install_packages nvlsm infiniband-diags
+      see_through nvlsm install_packages nvlsm infiniband-diags
     fi
     if ! modprobe ib_umad; then
       [[ $ID != ubuntu ]] || install_packages "linux-modules-extra-$running_kernel"
@@ -133,14 +133,14 @@ install_fabric_manager() {
 }
 
 install_part() {
-  if driver_suits; then
+  if driver_suits && ! cut_short driver; then
     echo "Driver $(driver_version) is there already"
   elif [[ -z $BRANCH ]]; then
     nvidia-smi || true
     fail "the image should bring a driver, and has none that works on this GPU"
   else
     add_repository
-    if [[ $FAMILY == apt ]]; then apt_driver; else dnf_driver; fi
+    if [[ $FAMILY == apt ]]; then see_through driver apt_driver; else see_through driver dnf_driver; fi
     load_driver
   fi
   if [[ -n $FABRIC ]]; then install_fabric_manager; fi
