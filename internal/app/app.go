@@ -61,10 +61,13 @@ func (h Home) OpenLog() (log *slog.Logger, path string, err error) {
 // Engine returns the engine on AWS, or on the demo's own world and store. The log may be nil.
 func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
 	if demo {
-		return demoEngine(filepath.Join(h.data, "demo"), log)
+		e := demoEngine(filepath.Join(h.data, "demo"), log)
+		e.Config = engine.Config{Path: h.ConfigPath(), Profile: "demo"} // a real account's IDs mean nothing there
+		return e
 	}
 	checkIP := cmp.Or(os.Getenv("ZONEDECK_CHECKIP_URL"), "https://checkip.amazonaws.com")
 	e := New(provider.New(checkIP, log), h.data, h.cache)
+	e.Config.Path = h.ConfigPath()
 	// The command line has refused a patience that cannot be read.
 	e.Patience, _ = install.ParsePatience(os.Getenv(install.PatienceVariable))
 	e.Dialer = remote.SSH{ConnectTimeout: e.Patience.Times(15 * time.Second)}

@@ -31,8 +31,8 @@ func (p *Program) describeCommand() *cobra.Command {
 			s.row()
 			s.row("RESOURCE", "ID")
 			for _, res := range report.Resources(e) {
-				if res.Gone {
-					res.ID += " (gone)"
+				if note := res.Note(); note != "" {
+					res.ID += " (" + note + ")"
 				}
 				if res.Kind != cloud.Instance {
 					s.row(res.Kind.Label(), res.ID)

@@ -64,6 +64,7 @@ type Template struct {
 	Tags         Tags           // for instances
 	Spot         bool
 	HasNetwork   bool
+	HasProfile   bool
 	HasKey       bool
 	// Protected templates forbid termination, which zonedeck overrides so that it can delete.
 	Protected bool
@@ -104,7 +105,7 @@ type Launch struct {
 
 // Rehearsal is as much of a create as AWS can judge before anything exists.
 type Rehearsal struct {
-	CIDR      string
+	CIDR      string // empty if no VPC would be made
 	Tags      Tags
 	PublicKey string // empty if none would be imported
 	NAT       bool

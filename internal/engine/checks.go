@@ -13,12 +13,13 @@ import (
 func (e *Engine) checker() preflight.Checker {
 	return preflight.Checker{
 		Catalogue: e.reader(), Refusals: e.Store.Refusals, CheckDialer: e.Dialer.Check, Rehearse: rehearseNetwork,
+		CheckPlugin: e.Dialer.CheckSessions,
 	}
 }
 
 // Preflight runs every check that comes before the first write. The file's region, if any, wins over the target's.
 func (e *Engine) Preflight(ctx context.Context, t Target, file *spec.File) (*Plan, error) {
-	return e.checker().Plan(ctx, t, file)
+	return e.withDefaults(ctx, t, file, func(file *spec.File) (*Plan, error) { return e.checker().Plan(ctx, t, file) })
 }
 
 // Demands resolves each pool's template or requirements to types, for a front end that places them itself.

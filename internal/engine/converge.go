@@ -29,7 +29,7 @@ func Desired(rec *record.Record) journal.Graph {
 		return nil
 	}
 	return slices.Concat(
-		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec), fabric.Tasks(rec)).
+		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec), fabric.Tasks(rec), access.Roles(rec)).
 			In(record.NetworkStage),
 		pools.Tasks(rec).In(record.MachineStage),
 		fabric.Addresses(rec).In(record.AddressStage),
@@ -103,6 +103,7 @@ func attempt(ctx context.Context, r *journal.Run, launcher *pools.Launcher) erro
 // An empty subnet costs nothing, may be wanted again, and is not worth waiting for now.
 func clearWay(ctx context.Context, r *journal.Run, desired journal.Graph) error {
 	switch plan := r.View().Plan; {
+	case plan.Existing != nil:
 	case plan.Sites[0].Public == plan.Sites[len(plan.Sites)-1].Public: // zones that share a range cannot both have it
 		return teardown.Tidy(ctx, r, desired)
 	case plan.NATGateways(1) > 0: // it bills, and its address is scarce

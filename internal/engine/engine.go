@@ -15,6 +15,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/catalogue"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/engine/preflight"
 	"github.com/zonedeck/zonedeck/internal/engine/survey"
 	"github.com/zonedeck/zonedeck/internal/outcome"
@@ -33,6 +34,8 @@ type Engine struct {
 	LogsDir   string
 	CacheDir  string
 	Random    io.Reader // for IDs and keys
+	// Config has the accounts' defaults. Its zero value means none.
+	Config Config
 	// Patience multiplies the limits of an installation. Zero means 1.
 	Patience install.Patience
 
@@ -59,6 +62,8 @@ type (
 	Discovery = survey.Discovery
 	// Found is an environment as its tags describe it.
 	Found = survey.Found
+	// NoNewVPC is inside the error of a create that could make no network, but could borrow one.
+	NoNewVPC = network.NoNewVPC
 	// Shell is the way to one node.
 	Shell = remote.Route
 )

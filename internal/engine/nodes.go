@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/zonedeck/zonedeck/internal/engine/account"
@@ -43,7 +44,8 @@ func (e *Engine) reachable(ctx context.Context, profile, name string) (*record.R
 	case s.Goal == record.Down && len(s.LiveNodes()) == 0: // a machine that refused termination may hold someone's work
 		return nil, s.GoneError()
 	}
-	return &s.Record, nil // with no credentials the recorded addresses will do, since the host key is checked
+	s.Profile = cmp.Or(profile, s.Profile) // which a session must be started with
+	return &s.Record, nil                  // with no credentials the recorded addresses will do, since the host key is checked
 }
 
 // Console returns a node's boot log, cleaned of control characters. It is empty until AWS has some.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
+	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
@@ -29,7 +30,11 @@ func (e *Engine) Rehearse(ctx context.Context, plan *Plan) (warnings []string) {
 			continue
 		}
 		warning := "create will probably fail, since a dry run was refused: " + refusal.Error() + ". " + refusal.Advice
-		warnings = append(warnings, strings.TrimRight(warning, ". "))
+		warning = strings.TrimRight(warning, ". ")
+		if write.Action == cloud.VPC.Facts().Make {
+			warning += network.Offer(network.Borrowable(ctx, plan.Cloud()))
+		}
+		warnings = append(warnings, warning)
 	}
 	return slices.Compact(warnings)
 }

@@ -34,13 +34,18 @@ type Request struct {
 	Demands      []Demand
 	Refusals     []Refusal // recent ones only
 	Reservations []Reservation
+	// Borrowing, if set, confines it to the zones where an existing VPC has fitting subnets.
+	Borrowing *Borrowing
 }
 
 // Choose places an environment, or explains why it cannot be placed and what would work.
 func Choose(m *Matrix, request Request) (Choice, error) {
 	c := chooser{Request: request, matrix: m}
-	c.usable = m.zoneNames(func(z Zone) bool { return z.Usable() && !c.excluded(z) })
+	c.usable = m.zoneNames(func(z Zone) bool { return z.Usable() && !c.excluded(z) && c.Borrowing.Lack(z.Name) == "" })
 	if err := c.resolvePins(); err != nil {
+		return Choice{}, err
+	}
+	if err := c.checkSubnets(); err != nil {
 		return Choice{}, err
 	}
 	for _, d := range c.Demands {
@@ -132,7 +137,12 @@ func (c *chooser) pinNames(pins []string) ([]string, error) {
 
 // zonesFor lists the usable zones, among the pool's own pins, that offer one of its types.
 func (c *chooser) zonesFor(d Demand) []string {
-	return where(c.usable, func(zone string) bool { return allows(d.Pins, zone) && c.matrix.offersAny(d.Types, zone) })
+	return where(c.usable, func(zone string) bool { return c.takes(d, zone) && c.matrix.offersAny(d.Types, zone) })
+}
+
+// takes reports whether a pool's pins and subnets let it into a zone.
+func (c *chooser) takes(d Demand, zone string) bool {
+	return allows(d.Pins, zone) && c.Borrowing.fits(d.Pool, zone)
 }
 
 // qualifying lists the usable zones that offer a type of every pool, whatever is pinned.
@@ -183,7 +193,7 @@ func (c *chooser) single() (Choice, error) {
 	}
 	slices.SortStableFunc(choice.Allowed, c.betterZones(choice))
 	choice.Zones = []string{choice.Allowed[0]}
-	choice.Reason = c.explainSingle(choice)
+	choice.Reason = c.explainSingle(choice) + c.explainSubnets()
 	return choice, nil
 }
 

@@ -64,6 +64,8 @@ func (c *chooser) zonesWithState(types ...string) string {
 			zones[i] += " (" + string(zone.State) + ")"
 		} else if c.excluded(zone) {
 			zones[i] += " (excluded)"
+		} else if lack := c.Borrowing.Lack(name); lack != "" {
+			zones[i] += " (" + lack + ")"
 		}
 	}
 	return cmp.Or(strings.Join(zones, ", "), "no standard zone")

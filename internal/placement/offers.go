@@ -47,7 +47,7 @@ func (c *chooser) offer(d Demand, offer Offer, zones []string) Offer {
 	for _, zone := range zones {
 		price, known := d.Rates.In(offer.In(zone))
 		affordable := d.MaxPrice == 0 || known && price <= d.MaxPrice
-		if !affordable || !allows(d.Pins, zone) || !c.matrix.Offered(offer.Type, zone) {
+		if !affordable || !c.takes(d, zone) || !c.matrix.Offered(offer.Type, zone) {
 			continue
 		}
 		offer.Zones = append(offer.Zones, zone)

@@ -69,12 +69,14 @@ func (v VPC) Zones(private bool) (zones []string) {
 	return slices.Compact(zones)
 }
 
+const noSubnet = "no subnet"
+
 // Fit picks the subnet of a zone for so many machines: of those with room, the one with the
 // surest way out, and then the emptiest. If there is none, lack says why in a few words.
 func (v VPC) Fit(zone string, private bool, machines int) (best Subnet, lack string) {
 	candidates := where(v.Subnets, func(s Subnet) bool { return s.Zone == zone && s.Unfit == "" })
 	if len(candidates) == 0 {
-		return best, "no subnet"
+		return best, noSubnet
 	}
 	candidates = where(candidates, func(s Subnet) bool { return s.Public() != private })
 	if len(candidates) == 0 {

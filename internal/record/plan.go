@@ -28,6 +28,9 @@ type Plan struct {
 	// PublicKey is the user's own, to import. Without it or a key name, a new key is made.
 	PublicKey string        `json:"publicKey,omitempty"`
 	Software  software.Plan `json:"software,omitzero"`
+	// Existing is set if the VPC is borrowed. The sites then have no ranges.
+	Existing *Existing `json:"existing,omitempty"`
+	Roles    []Role    `json:"roles,omitempty"`
 	// OptionalKinds are the optional kinds of resource that the environment may come to have.
 	OptionalKinds []cloud.Kind `json:"optionalKinds,omitempty"`
 }

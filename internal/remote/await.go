@@ -18,14 +18,21 @@ const (
 	metalBoot = 20*time.Minute + virtualBoot
 	// lateBoot is how much later than that a machine still counts as only just started.
 	lateBoot = 8 * time.Minute
+	// agentBoot allows for the SSM agent to register, and sessionStart for each session to be set up.
+	agentBoot    = 3 * time.Minute
+	sessionStart = 15 * time.Second
 )
 
 // BootTime is how long the node may take from its launch to accepting a login.
 func (r Route) BootTime() time.Duration {
+	limit := virtualBoot
 	if strings.Contains(r.Node.Type, ".metal") {
-		return metalBoot
+		limit = metalBoot
 	}
-	return virtualBoot
+	if r.session != "" {
+		limit += agentBoot
+	}
+	return limit
 }
 
 // AwaitSSHD waits for a machine that has only just started to accept a login from the user's ssh,
@@ -72,6 +79,10 @@ func (r Route) isUp(refusal *ConnectError) bool {
 }
 
 func (r Route) withWaysIn(err error) error {
-	err = outcome.With(err, "If your address has changed, run: %s", outcome.Run(outcome.VerbAllowMe, r.Env))
+	if r.session != "" {
+		err = outcome.With(err, "Session Manager needs the machine's agent, a role that allows it, and a way out.")
+	} else {
+		err = outcome.With(err, "If your address has changed, run: %s", outcome.Run(outcome.VerbAllowMe, r.Env))
+	}
 	return outcome.With(err, "For its boot log: %s", outcome.Run(outcome.VerbConsole, r.Env))
 }

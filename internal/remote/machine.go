@@ -12,6 +12,8 @@ type Dialer interface {
 	Dial(Route) Machine
 	// Check says what this computer lacks, if it cannot dial.
 	Check() error
+	// CheckSessions says what else it lacks, if it cannot go through Session Manager.
+	CheckSessions() error
 }
 
 // Machine is one node, as its login user. Nothing on it prompts, and calls may overlap.

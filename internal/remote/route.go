@@ -15,7 +15,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/text"
 )
 
-// Route is the way to one node through the user's own ssh: direct, or through a jump node.
+// Route is the way to one node through the user's own ssh: direct, through a jump node, or through Session Manager.
 type Route struct {
 	Node record.Node
 	// Notice, if set, is something to tell the user before connecting.
@@ -23,9 +23,10 @@ type Route struct {
 	// Env is the name of the node's environment.
 	Env string
 
-	login  []option
-	ownKey bool   // the key is one that zonedeck made
-	jump   *Route // nil if the node is reached directly
+	login   []option
+	ownKey  bool   // the key is one that zonedeck made
+	jump    *Route // nil if the node is reached directly
+	session string // the ProxyCommand, if it is reached through Session Manager
 }
 
 // option is a line of ssh_config, or the argument of -o.
@@ -34,13 +35,19 @@ type option struct{ name, value string }
 // RouteTo works out how to reach a running node.
 func RouteTo(keys Keys, rec *record.Record, node record.Node) (Route, error) {
 	route, err := directRoute(keys, rec, node)
-	if err != nil || node.PublicIP != "" {
+	if rec.Plan.ViaSessions() {
+		route.session = sessionProxy(rec, node)
+	}
+	if err != nil || route.session != "" || node.PublicIP != "" {
 		return route, err
 	}
 	public := slices.IndexFunc(rec.Nodes, func(n record.Node) bool { return running(n) && n.PublicIP != "" })
+	if public < 0 && len(rec.Borrowed) > 0 { // a company's VPC is often reached over a VPN
+		return route, nil
+	}
 	if public < 0 {
 		return Route{}, fmt.Errorf("%s is private, and %s has no running public machine to jump through; "+
-			"create it with a small public pool too", node.Name, rec.Name)
+			"create it with a small public pool too, or with --via ssm", node.Name, rec.Name)
 	}
 	jump, err := directRoute(keys, rec, rec.Nodes[public])
 	route.jump = &jump
@@ -100,11 +107,19 @@ func quotePath(path string) (string, error) {
 	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "%", "%%").Replace(path) + `"`, err
 }
 
-func (r Route) address() string { return cmp.Or(r.Node.PublicIP, r.Node.PrivateIP) }
+func (r Route) address() string {
+	if r.session != "" {
+		return r.Node.ID
+	}
+	return cmp.Or(r.Node.PublicIP, r.Node.PrivateIP)
+}
 
 // options lists the route's own after those for every hop, since ssh keeps the first value that it is given.
 func (r Route) options(everyHop []option) []option {
 	options := slices.Concat(everyHop, r.login)
+	if r.session != "" {
+		return append(options, option{"ProxyCommand", strings.ReplaceAll(r.session, "%", "%%")})
+	}
 	if r.jump == nil {
 		return options
 	}

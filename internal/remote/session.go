@@ -7,9 +7,14 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
+	"sync"
+
+	"github.com/kballard/go-shellquote"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/record"
 )
 
 // Plugin is AWS's program that carries a Session Manager session.
@@ -49,3 +54,39 @@ func readsEnvironment(ctx context.Context) bool {
 	_, _ = fmt.Sscanf(string(printed), "%d.%d.%d", &major, &minor, &build)
 	return slices.Compare([]int{major, minor, build}, []int{1, 2, 497}) > 0
 }
+
+// SessionCommand is the command of zonedeck's that ssh runs as its proxy.
+const SessionCommand = "session"
+
+// sessionProxy is the ProxyCommand that reaches a node through Session Manager.
+func sessionProxy(rec *record.Record, node record.Node) string {
+	args := []string{self(), SessionCommand, "--region=" + rec.Region}
+	if rec.Profile != "" {
+		args = append(args, "--profile="+rec.Profile)
+	}
+	return shellquote.Join(append(args, node.ID)...)
+}
+
+// self is this program's path, since an editor's PATH may lack it. The one on
+// the PATH is preferred if it is the same file, as a link there outlasts an upgrade.
+var self = sync.OnceValue(func() string {
+	const name = "zonedeck"
+	running, err := os.Executable()
+	if err != nil {
+		return name
+	}
+	linked, _ := exec.LookPath(name)
+	if target, err := filepath.EvalSymlinks(linked); err == nil && target == running && filepath.IsAbs(linked) {
+		return linked
+	}
+	return running
+})
+
+// CheckSessions implements Dialer.
+func (SSH) CheckSessions() error {
+	_, err := FindPlugin()
+	return err
+}
+
+// CheckSessions implements Dialer.
+func (Fake) CheckSessions() error { return nil }

@@ -37,7 +37,11 @@ type SSH struct {
 
 // Dial implements Dialer.
 func (s SSH) Dial(route Route) Machine {
-	seconds := strconv.Itoa(int(cmp.Or(s.ConnectTimeout, 15*time.Second).Seconds()))
+	limit := cmp.Or(s.ConnectTimeout, 15*time.Second)
+	if route.session != "" {
+		limit += sessionStart
+	}
+	seconds := strconv.Itoa(int(limit.Seconds()))
 	return sshMachine{route, []option{
 		{"BatchMode", "yes"},
 		{"ConnectTimeout", seconds},

@@ -70,6 +70,19 @@ type Resource struct {
 	Kind cloud.Kind
 	ID   string
 	Gone bool
+	// Borrowed is set if it was there before, and stays.
+	Borrowed bool
+}
+
+// Note is what to say after its ID, if anything.
+func (r Resource) Note() string {
+	switch {
+	case r.Borrowed:
+		return "borrowed, left as it was"
+	case r.Gone:
+		return "gone"
+	}
+	return ""
 }
 
 // Resources lists them all, each once.
@@ -77,18 +90,23 @@ func Resources(s engine.Snapshot) (resources []Resource) {
 	listed := map[string]bool{}
 	for _, removal := range s.Removals {
 		listed[removal.ID] = true
-		resources = append(resources, Resource{removal.Kind, removal.ID, removal.State == record.RemovalGone})
+		resources = append(resources, Resource{removal.Kind, removal.ID, removal.State == record.RemovalGone, false})
 	}
 	for _, step := range s.Steps {
 		for _, id := range step.IDs {
 			if !listed[id] {
-				resources = append(resources, Resource{step.Kind, id, gone(s, id)})
+				resources = append(resources, Resource{step.Kind, id, gone(s, id), false})
 			}
 		}
 	}
 	for _, stray := range s.Strays {
 		if !listed[stray.ID] {
-			resources = append(resources, Resource{stray.Kind, stray.ID, false})
+			resources = append(resources, Resource{stray.Kind, stray.ID, false, false})
+		}
+	}
+	for _, b := range s.Borrowed {
+		if b.Zone == "" || slices.Contains(s.Zones, b.Zone) {
+			resources = append(resources, Resource{Kind: b.Kind, ID: b.ID, Borrowed: true})
 		}
 	}
 	return resources

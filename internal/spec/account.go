@@ -31,6 +31,33 @@ func (n Network) In(vpc string, subnets ...string) Network {
 	return moved
 }
 
+// Pool returns the named pool, or the zero value.
+func (e Environment) Pool(name string) Pool {
+	if i := slices.IndexFunc(e.Pools, func(p Pool) bool { return p.Name == name }); i >= 0 {
+		return e.Pools[i]
+	}
+	return Pool{}
+}
+
+// Subnets lists every subnet that the network or a pool names.
+func (e Environment) Subnets() []string {
+	return e.named(e.Network.Subnets, func(p Pool) []string { return p.Subnets })
+}
+
+// SecurityGroups lists every group that the network or a pool names.
+func (e Environment) SecurityGroups() []string {
+	return e.named(e.Network.SecurityGroups, func(p Pool) []string { return p.SecurityGroups })
+}
+
+func (e Environment) named(shared []string, own func(Pool) []string) []string {
+	ids := slices.Clone(shared)
+	for _, pool := range e.Pools {
+		ids = append(ids, own(pool)...)
+	}
+	slices.Sort(ids)
+	return slices.Compact(ids)
+}
+
 // Via is the way that ssh takes to a machine.
 type Via string
 
@@ -125,7 +152,7 @@ func (c *checker) iam(given IAM) IAM {
 	return checked
 }
 
-// NeedsAccountFeatures reports whether a zonedeck that knows none of this file's keys would build something else.
+// NeedsAccountFeatures reports whether the environment borrows a VPC, goes through Session Manager or has a KMS key.
 func (e Environment) NeedsAccountFeatures() bool {
 	hasKey := func(p Pool) bool { return p.KMSKey != "" }
 	return e.Network.Borrowed() || e.SSH.Via == ViaSSM || slices.ContainsFunc(e.Pools, hasKey)

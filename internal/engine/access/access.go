@@ -37,15 +37,21 @@ func KeyName(rec *record.Record) string { return cmp.Or(rec.Plan.Spec.SSH.KeyNam
 
 // Tasks returns the tasks for the group, its rules and, unless the user named one, the key pair.
 func Tasks(rec *record.Record) journal.Graph {
+	rulesLabel := "SSH rules"
+	if rec.Plan.ViaSessions() {
+		rulesLabel = "Members' rule"
+	}
 	tasks := journal.Graph{
 		journal.Task{
-			Key: GroupStep, Label: "Security group", Kind: cloud.SecurityGroup, After: []string{network.VPCStep},
+			Key: GroupStep, Label: "Security group", Kind: cloud.SecurityGroup, After: network.VPCSteps(rec),
 		}.
 			Makes(createGroup),
-		journal.Task{Key: rulesStep, Label: "SSH rules", After: []string{GroupStep}}.Links(openGroup),
+		journal.Task{Key: rulesStep, Label: rulesLabel, After: []string{GroupStep}}.Links(openGroup),
 	}
 	for _, port := range rec.Plan.Ports() {
-		tasks = append(tasks, openPort(port))
+		if !rec.Plan.ViaSessions() {
+			tasks = append(tasks, openPort(port))
+		}
 	}
 	if rec.Plan.Spec.SSH.KeyName == "" {
 		tasks = append(tasks, journal.Task{Key: keyStep, Label: "Key pair", Kind: cloud.KeyPair}.Makes(importKey))
@@ -54,7 +60,7 @@ func Tasks(rec *record.Record) journal.Graph {
 }
 
 func createGroup(ctx context.Context, call journal.Call) (cloud.Resource, error) {
-	return call.Cloud.CreateGroup(ctx, call.ID(network.VPCStep), uniqueName(call.Record), call.Tags())
+	return call.Cloud.CreateGroup(ctx, network.VPCID(call), uniqueName(call.Record), call.Tags())
 }
 
 func openGroup(ctx context.Context, call journal.Call) error {

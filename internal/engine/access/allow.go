@@ -18,6 +18,10 @@ import (
 // earlier one. It leaves every other rule.
 func AllowMe(ctx context.Context, r *journal.Run) error {
 	rec := r.View()
+	if rec.Plan.ViaSessions() {
+		return outcome.Usagef("%s is reached through Session Manager, which works from any address, "+
+			"so no port was opened", rec.Name)
+	}
 	// While the first rules are still to be added, one that exists would make AWS refuse them all.
 	if step := rec.Step(rulesStep); step != nil && step.State != record.StepDone {
 		return rec.UnfinishedError()

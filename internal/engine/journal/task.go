@@ -8,6 +8,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -125,7 +126,12 @@ func (c Call) Token() string {
 func (c Call) Tags() cloud.Tags {
 	rec := c.Record
 	tags := c.TagsNamed(rec.Name, rec.Plan.Spec.Tags)
-	if !c.Step.Kind.Facts().BearsDeadline {
+	switch facts := c.Step.Kind.Facts(); {
+	case facts.Global: // it may outlast the rest, and must then tell gc enough by itself
+		tags[cloud.TagRegion] = regionsTag(rec)
+	case facts.BearsDeadline:
+		maps.Copy(tags, traits(rec))
+	default:
 		return tags
 	}
 	if !rec.Expires.IsZero() {
@@ -136,6 +142,35 @@ func (c Call) Tags() cloud.Tags {
 	}
 	if kinds := rec.Plan.OptionalKinds; len(kinds) > 0 {
 		tags[cloud.TagKinds] = cloud.KindsTag(kinds)
+	}
+	return tags
+}
+
+// regionsTag lists the regions that the environment may come to be in, its present one first, if a tag can hold them.
+func regionsTag(rec *record.Record) string {
+	const longestValue = 256
+	regions := rec.Region
+	for _, other := range rec.Regions {
+		if other.Region != rec.Region {
+			regions += " " + other.Region
+		}
+	}
+	if len(regions) > longestValue {
+		return "many"
+	}
+	return regions
+}
+
+// traits are the tags that tell an adopted record what is borrowed, and the way in.
+func traits(rec *record.Record) cloud.Tags {
+	const mostIDs = 11 // that one value can hold
+	tags := cloud.Tags{}
+	if existing := rec.Plan.Existing; existing != nil {
+		ids := append([]string{existing.VPC}, rec.Plan.Spec.SecurityGroups()...)
+		tags[cloud.TagBorrowed] = strings.Join(ids[:min(len(ids), mostIDs)], " ")
+	}
+	if rec.Plan.ViaSessions() {
+		tags[cloud.TagVia] = string(rec.Plan.Spec.SSH.Via)
 	}
 	return tags
 }

@@ -43,17 +43,23 @@ func (s subnet) label(plan *record.Plan) string {
 
 // SubnetID returns the subnet that a launch in that zone goes into.
 func SubnetID(call journal.Call, zone string, private bool) string {
+	if existing := call.Record.Plan.Existing; existing != nil {
+		return existing.Launch[call.Step.Launch.Pool][zone]
+	}
 	return call.ID(subnet{call.Record.Plan.SiteOf(zone), private}.key())
 }
 
 // Shared returns the tasks for the parts that serve every zone.
-func Shared(*record.Record) journal.Graph {
+func Shared(rec *record.Record) journal.Graph {
+	if rec.Plan.Existing != nil {
+		return nil
+	}
 	return journal.Graph{
 		vpc(),
-		journal.Task{Key: gatewayStep, Label: "Internet gateway", Kind: cloud.InternetGateway}.
+		offering(journal.Task{Key: gatewayStep, Label: "Internet gateway", Kind: cloud.InternetGateway}.
 			Makes(func(ctx context.Context, call journal.Call) (cloud.Resource, error) {
 				return call.Cloud.CreateGateway(ctx, call.Tags())
-			}),
+			})),
 		journal.Task{Key: attachStep, Label: "Attach gateway", After: []string{VPCStep, gatewayStep}}.
 			Links(func(ctx context.Context, call journal.Call) error {
 				return call.Cloud.AttachGateway(ctx, call.ID(gatewayStep), call.ID(VPCStep))
@@ -74,6 +80,9 @@ func Shared(*record.Record) journal.Graph {
 // Zonal returns the tasks for the parts in the record's present zones.
 func Zonal(rec *record.Record) (tasks journal.Graph) {
 	plan := &rec.Plan
+	if plan.Existing != nil {
+		return nil
+	}
 	nats, privateTable := plan.NATGateways(len(rec.Zones)), ""
 	for i, zone := range rec.Zones {
 		site := plan.SiteOf(zone)
@@ -95,10 +104,10 @@ func Zonal(rec *record.Record) (tasks journal.Graph) {
 }
 
 func vpc() journal.Task {
-	return journal.Task{Key: VPCStep, Label: "VPC", Kind: cloud.VPC, UsableEarly: true}.
+	return offering(journal.Task{Key: VPCStep, Label: "VPC", Kind: cloud.VPC, UsableEarly: true}.
 		Makes(func(ctx context.Context, call journal.Call) (cloud.Resource, error) {
 			return call.Cloud.CreateVPC(ctx, call.Record.Plan.Spec.Network.CIDR, call.Tags())
-		})
+		}))
 }
 
 func routeTable(key, label string) journal.Task {

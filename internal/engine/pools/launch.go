@@ -87,6 +87,7 @@ func Request(call journal.Call) (_ cloud.Launch, err error) {
 		Spot: pool.SpotIn(launch.Slot), Reservation: pool.Reservation, CapacityBlock: pool.CapacityBlock,
 		UserData: pool.UserData, Template: pool.Template, Tags: maps.Clone(parts), PartTags: parts,
 	}
+	access.Equip(&request, rec, pool.Name)
 	request.Tags[cloud.TagPool] = pool.Name
 	request.Tags[cloud.TagUser] = pool.Image.User
 	if !launch.Expires.IsZero() {

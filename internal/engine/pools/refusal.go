@@ -75,7 +75,7 @@ func (l *Launcher) relaunch(key string, refusal error) error {
 	case refused == nil:
 	case refused.Kind == cloud.TypeRefused:
 		rulesOut = record.TypeRuledOut
-	case refused.Code == "Unsupported": // which says nothing about capacity
+	case refused.Code == "Unsupported", refused.Code == "InsufficientFreeAddressesInSubnet": // nothing about capacity
 	case refused.Kind == cloud.OverQuota:
 		quota, _ = rec.Plan.Quota(launch.Pool, launch.Slot)
 	default:

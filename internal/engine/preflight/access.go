@@ -13,6 +13,12 @@ import (
 )
 
 func (p *preflight) startIngress() (finish func() error) {
+	if p.plan.ViaSessions() {
+		if len(p.env.Network.Ingress) > 0 {
+			p.warn("ssh.via: ssm opens no port, so network.ingress is not applied")
+		}
+		return func() error { return nil }
+	}
 	p.plan.Ingress = p.env.Network.Ingress
 	if len(p.plan.Ingress) > 0 {
 		if slices.Contains(p.plan.Ingress, "0.0.0.0/0") {
@@ -77,10 +83,18 @@ func (p *preflight) startPublicAccess() (finish func() error) {
 		const warning = "VPC Block Public Access is on in %s (%s), so %s. Once the VPC exists, exclude it: " +
 			"aws ec2 create-vpc-block-public-access-exclusion --region %[1]s " +
 			"--internet-gateway-exclusion-mode allow-bidirectional --vpc-id ID"
-		switch mode := mode.OrZero(); mode {
-		case cloud.IngressBlocked:
+		switch mode := mode.OrZero(); {
+		case mode != cloud.IngressBlocked && mode != cloud.AllBlocked:
+		case p.plan.Existing != nil:
+			p.warn("VPC Block Public Access is on in %s (%s); unless %s is excluded from it, the machines may be cut off",
+				p.env.Region, mode, p.plan.Existing.VPC)
+		case mode == cloud.IngressBlocked && p.plan.ViaSessions():
+			if slices.ContainsFunc(p.pools, func(pool *pool) bool { return !pool.Private }) {
+				p.warn(warning, p.env.Region, mode, "only private machines can reach Session Manager")
+			}
+		case mode == cloud.IngressBlocked:
 			p.warn(warning, p.env.Region, mode, "SSH cannot reach the machines, and only private ones can reach out")
-		case cloud.AllBlocked:
+		default:
 			p.warn(warning, p.env.Region, mode, "SSH cannot reach the machines, nor they the internet")
 		}
 		return nil

@@ -11,6 +11,13 @@ import (
 
 // layOut gives each allowed zone its address ranges.
 func (p *preflight) layOut() error {
+	if len(p.pools) == 0 {
+		p.warn("every pool has a count of 0, so only the network is built")
+	}
+	if p.borrowing != nil {
+		p.settleSubnets()
+		return nil
+	}
 	block, err := netip.ParsePrefix(p.env.Network.CIDR)
 	if err != nil {
 		return err
@@ -43,11 +50,8 @@ func (p *preflight) layOut() error {
 	if machines[true] > 0 && p.env.Network.NAT == spec.NoNAT {
 		p.warn("with network.nat: none, the private machines cannot reach the internet")
 	}
-	if machines[true] > 0 && machines[false] == 0 {
+	if machines[true] > 0 && machines[false] == 0 && !p.plan.ViaSessions() {
 		p.warn("every pool is private, so ssh has no way in; add a small public pool to jump through")
-	}
-	if len(p.pools) == 0 {
-		p.warn("every pool has a count of 0, so only the network is built")
 	}
 	return nil
 }

@@ -19,6 +19,7 @@ type Plan struct {
 	CheckedAt time.Time
 	Warnings  []string
 	Quotas    []QuotaUse
+	Defaulted Defaulted
 	// Fallbacks are the plans for the other regions, in the order that they would first be tried.
 	Fallbacks []*Plan
 
@@ -38,6 +39,7 @@ func (p *Plan) NewRecord(id string) *record.Record {
 		Region: p.Target.Region, Profile: p.Target.Profile,
 		Goal: record.Up, Phase: record.Creating, Created: now, Spent: record.Spent{Until: now},
 		Plan: p.Plan, Zones: p.Choice.Zones, Wanted: p.Counts(), CallerCIDR: p.callerCIDR,
+		Borrowed: p.Borrowed(),
 	}
 	if p.Spec.TTL > 0 {
 		rec.Expires = deadline.After(p.Spec.TTL, now)

@@ -28,6 +28,8 @@ type Checker struct {
 	Refusals func(account, region string) ([]placement.Refusal, error)
 	// CheckDialer says what this computer lacks, if it cannot reach machines.
 	CheckDialer func() error
+	// CheckPlugin says what else it lacks, if it cannot go through Session Manager.
+	CheckPlugin func() error
 	// Rehearse refuses a plan, among those for several regions, whose first write would be denied.
 	Rehearse func(context.Context, *Plan) error
 }
@@ -100,6 +102,7 @@ type preflight struct {
 
 	catalogue catalogue.Catalogue
 	pools     []*pool
+	borrowing *placement.Borrowing // nil for a new VPC
 }
 
 // checking runs some of the checks, and turns any failure into a refusal.
@@ -155,13 +158,15 @@ func (p *preflight) warn(format string, args ...any) {
 func (p *preflight) run() error {
 	finishIngress, finishKey, finishQuotas := p.startIngress(), p.startKey(), p.startQuotas()
 	finishPublicAccess, finishAddresses := p.startPublicAccess(), p.startAddresses()
+	finishExisting, finishSessions := p.startExisting(), p.startSessions()
 	for _, pool := range p.env.Pools {
 		if pool.Count > 0 && len(pool.InstanceTypes) > 0 && pool.LaunchTemplate == nil {
 			p.prefetch(pool)
 		}
 	}
 	for _, check := range []func() error{
-		p.resolvePools, p.passOverSpot, p.choose, p.checkClock, p.layOut, p.planSoftware, p.freezePools,
+		p.resolvePools, finishExisting, p.passOverSpot, p.choose, p.checkClock, p.layOut,
+		finishSessions, p.planSoftware, p.freezePools, p.warnOfRoleTags,
 		finishKey, finishIngress, finishPublicAccess, finishQuotas, finishAddresses,
 	} {
 		if err := check(); err != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
@@ -41,7 +42,9 @@ func (p *preflight) startQuotas() (finish func() error) {
 				return err
 			}
 		}
-		p.warnOfVPCLimit(len(vpcs.OrZero()), vpcLimit)
+		if p.borrowing == nil {
+			p.warnOfVPCLimit(len(vpcs.OrZero()), vpcLimit)
+		}
 		return nil
 	}
 }
@@ -51,6 +54,7 @@ func (p *preflight) warnOfVPCLimit(vpcs int, lookup *wait.Future[float64]) {
 	more := requestMore(placement.VPCQuota, p.env.Region, vpcs+defaultLimit)
 	if limit, err := lookup.Get(); err == nil && float64(vpcs) >= limit {
 		p.plan.noRoomForVPC = true
+		more += network.Offer(network.Borrowable(p.ctx, p.cloud))
 		p.warn(
 			"%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s",
 			p.env.Region, limit, more)

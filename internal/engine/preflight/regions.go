@@ -46,12 +46,17 @@ func tieToRegion(env spec.Environment) string {
 	ties := [][2]string{
 		{"the pinned zone", strings.Join(env.Placement.Zones, ", ")},
 		{"the key pair", env.SSH.KeyName},
+		{"the subnet", strings.Join(env.Subnets(), ", ")},
+	}
+	if env.Network.Borrowed() {
+		ties = append(ties, [2]string{"the VPC", env.Network.VPC})
 	}
 	for _, pool := range env.Pools {
 		template := cmp.Or(pool.LaunchTemplate, &spec.LaunchTemplate{})
 		ties = append(ties, [][2]string{
 			{"the pinned zone", strings.Join(pool.Zones, ", ")},
 			{"the image", pool.Image},
+			{"the KMS key", pool.KMSKey},
 			{"the launch template", cmp.Or(template.Name, template.ID)},
 			{"the reservation", pool.CapacityReservation},
 		}...)

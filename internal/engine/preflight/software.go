@@ -80,7 +80,7 @@ func (p *preflight) planSoftware() error {
 	if !p.env.Software.Wanted() {
 		return nil
 	}
-	facts := software.Facts{Networks: []string{p.env.Network.CIDR}}
+	facts := software.Facts{Networks: []string{p.vpcRange()}}
 	for _, pool := range p.pools {
 		facts.Pools = append(facts.Pools, p.softwareFacts(pool))
 	}
@@ -120,9 +120,14 @@ func (p *preflight) checkWayIn() error {
 	if err := p.checker.CheckDialer(); err != nil {
 		return fmt.Errorf("software is installed over ssh, but %w", err)
 	}
-	if !slices.ContainsFunc(p.pools, func(pool *pool) bool { return !pool.Private }) {
+	if err := p.checker.CheckPlugin(); err != nil && p.plan.ViaSessions() {
+		return fmt.Errorf("software is installed over ssh, but %w", err)
+	}
+	needsJump := !p.plan.ViaSessions() && p.plan.Existing == nil
+	if needsJump && !slices.ContainsFunc(p.pools, func(pool *pool) bool { return !pool.Private }) {
 		return errors.New(
-			"software is installed over ssh, and every pool is private; add a small public pool to jump through")
+			"software is installed over ssh, and every pool is private; add a small public pool to jump through, " +
+				"or set ssh.via: ssm")
 	}
 	if p.env.Network.NAT == spec.NoNAT && slices.ContainsFunc(p.pools, func(pool *pool) bool { return pool.Private }) {
 		p.warn("with network.nat: none, the private machines can download software only from mirrors inside the VPC")

@@ -30,6 +30,7 @@ func (p *preflight) choose() (err error) {
 		Demands:      p.demands(),
 		Refusals:     refusals,
 		Reservations: p.reservations.OrZero(),
+		Borrowing:    p.borrowing,
 	})
 	if err != nil {
 		return err

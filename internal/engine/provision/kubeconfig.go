@@ -84,7 +84,7 @@ func storeKubeconfig(
 	keys remote.Keys, rec *record.Record, leader record.Node, credentials install.Credentials,
 ) (config Kubeconfig, err error) {
 	config.Path = KubeconfigPath(keys, rec.ID)
-	if leader.PublicIP == "" {
+	if rec.Tunnelled(leader) {
 		config.Tunnel = leader.Name
 		leader = record.Node{PublicIP: "127.0.0.1"}
 	}

@@ -85,10 +85,11 @@ func Discover(
 	ctx context.Context, connector cloud.Connector, profile string, regions []string, local []record.Record,
 ) Discovery {
 	found, errs := make([][]Found, len(regions)), make([]error, len(regions))
+	shared := &globals{connector: connector}
 	wait.Each(regions, func(i int, region string) {
 		target := account.Target{Profile: profile, Region: region}
 		found[i], errs[i] = account.LookUp(ctx, connector, target, func(c cloud.Cloud) ([]Found, error) {
-			return discoverIn(ctx, c, local)
+			return discoverIn(ctx, c, shared, local)
 		})
 	})
 	discovery := Discovery{Regions: regions, Found: slices.Concat(found...), Unanswered: map[string]error{}}
@@ -100,13 +101,15 @@ func Discover(
 	return discovery
 }
 
-func discoverIn(ctx context.Context, c cloud.Cloud, local []record.Record) ([]Found, error) {
+func discoverIn(ctx context.Context, c cloud.Cloud, shared *globals, local []record.Record) ([]Found, error) {
+	shared.start(ctx, c)
 	asking := wait.Start(ctx, c.Identity)
 	groups, readErr := taggedByEnvironment(ctx, c)
 	identity, err := asking.Get()
 	if err := cmp.Or(err, readErr); err != nil {
 		return nil, err
 	}
+	shared.addTo(ctx, groups, c)
 	var found []Found
 	for id, resources := range groups {
 		rec := rebuild(id, resources)
@@ -125,19 +128,19 @@ func discoverIn(ctx context.Context, c cloud.Cloud, local []record.Record) ([]Fo
 	return found, nil
 }
 
-// taggedByEnvironment reads an optional kind only if some environment's tags name it.
+// taggedByEnvironment reads the regional kinds, and an optional one only if some environment's tags name it.
 func taggedByEnvironment(ctx context.Context, c cloud.Finder) (map[string][]cloud.Resource, error) {
 	query := cloud.Query{Environment: cloud.AnyEnvironment}
 	usual := inventory.Take(ctx, c, query, cloud.Kinds().Swept(nil))
 	if err := usual.Err(cloud.VPC, cloud.Instance); err != nil {
 		return nil, err
 	}
-	optional := inventory.Take(ctx, c, query, optionalKinds(usual.Resources))
+	named := slices.DeleteFunc(optionalKinds(usual.Resources), func(k cloud.Kind) bool { return k.Facts().Global })
+	optional := inventory.Take(ctx, c, query, named)
 	groups := map[string][]cloud.Resource{}
 	for _, res := range slices.Concat(usual.Resources, optional.Resources) {
 		id := res.Tags[cloud.TagID]
-		elsewhere := res.Kind.Facts().Global && groups[id] == nil // it belongs to the region that has the rest
-		if validID.MatchString(id) && !res.Implicit && !res.State.Ending() && !elsewhere {
+		if validID.MatchString(id) && !res.Implicit && !res.State.Ending() {
 			groups[id] = append(groups[id], res)
 		}
 	}

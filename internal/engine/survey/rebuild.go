@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
-	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/expiry"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -26,9 +25,17 @@ func rebuild(id string, resources []cloud.Resource) *record.Record {
 	now := time.Now()
 	rec := &record.Record{
 		Version: 1, ID: id, Name: id, Adopted: true, Goal: record.Up, Created: now,
-		Expires: deadline.Latest(resources), Spent: record.Spent{Until: now, Unknown: true},
+		Expires: deadlineOf(resources), Spent: record.Spent{Until: now, Unknown: true},
 	}
 	rec.MarkReady()
+	for _, res := range resources {
+		adoptTraits(rec, res.Tags)
+	}
+	title := rec.Title()
+	resources = slices.DeleteFunc(resources, func(res cloud.Resource) bool { // someone may have copied our tags onto it
+		_, ours := title.Claim(res)
+		return !ours
+	})
 	slices.SortStableFunc(resources, func(a, b cloud.Resource) int {
 		return cmp.Or(cmp.Compare(b.Kind.Rank(), a.Kind.Rank()), a.Machine.Launched.Compare(b.Machine.Launched))
 	})

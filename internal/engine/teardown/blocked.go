@@ -133,6 +133,10 @@ func (t *teardown) stuckError() error {
 	case refusals != "":
 		return errors.New("AWS refused to delete some resources:" + refusals)
 	}
+	if len(t.env.Borrowed) > 0 {
+		return errors.New("AWS says that some resources are still in use; in a borrowed VPC, look for " +
+			"someone else's interface or rule that names the environment's security group")
+	}
 	return errors.New("AWS says that some resources are still in use, by nothing that zonedeck can see; " +
 		"the VPC console's Delete dialog names what holds them")
 }

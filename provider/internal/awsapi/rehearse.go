@@ -13,11 +13,13 @@ import (
 // need an ID: a policy that allows them only on the environment's own would deny a made-up one.
 func (s *session) Rehearse(ctx context.Context, r cloud.Rehearsal) []cloud.Permission {
 	type c = *ec2.Client
-	writes := []probe{
-		dryRun(c.CreateVpc, ec2.CreateVpcInput{CidrBlock: &r.CIDR, TagSpecifications: tagged(cloud.VPC, r.Tags)}),
-		dryRun(c.CreateInternetGateway, ec2.CreateInternetGatewayInput{
-			TagSpecifications: tagged(cloud.InternetGateway, r.Tags),
-		}),
+	var writes []probe
+	if r.CIDR != "" {
+		writes = append(writes,
+			dryRun(c.CreateVpc, ec2.CreateVpcInput{CidrBlock: &r.CIDR, TagSpecifications: tagged(cloud.VPC, r.Tags)}),
+			dryRun(c.CreateInternetGateway, ec2.CreateInternetGatewayInput{
+				TagSpecifications: tagged(cloud.InternetGateway, r.Tags),
+			}))
 	}
 	if r.PublicKey != "" {
 		writes = append(writes, dryRun(c.ImportKeyPair, ec2.ImportKeyPairInput{

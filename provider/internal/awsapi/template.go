@@ -59,6 +59,7 @@ func (s *session) Template(ctx context.Context, ref spec.LaunchTemplate) (cloud.
 		Tags:         tagsOf(tags, types.ResourceTypeInstance),
 		Spot:         value(data.InstanceMarketOptions).MarketType == types.MarketTypeSpot,
 		HasNetwork:   hasNetwork(data),
+		HasProfile:   data.IamInstanceProfile != nil,
 		HasKey:       line(data.KeyName) != "",
 		Protected:    value(data.DisableApiTermination) || value(data.DisableApiStop),
 	}

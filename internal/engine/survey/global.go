@@ -1,0 +1,90 @@
+package survey
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/inventory"
+	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/wait"
+)
+
+// globalLimit bounds the search of IAM, which an account that never used a role may have no route to.
+const globalLimit = 10 * time.Second
+
+func isGlobal(res cloud.Resource) bool { return res.Kind.Facts().Global }
+
+// globals reads the global kinds once for all the regions of a search. It does so unasked, since an
+// older zonedeck deletes the rest of an environment, and with it the tags that would name them.
+type globals struct {
+	connector cloud.Connector
+	once      sync.Once
+	reading   *wait.Future[*inventory.Inventory]
+}
+
+func (g *globals) start(ctx context.Context, c cloud.Finder) {
+	g.once.Do(func() {
+		g.reading = wait.Start(ctx, func(ctx context.Context) (*inventory.Inventory, error) {
+			ctx, cancel := context.WithTimeout(ctx, globalLimit)
+			defer cancel()
+			kinds := cloud.Kinds().Where(func(f cloud.Facts) bool { return f.Global })
+			return inventory.Take(ctx, c, cloud.Query{Environment: cloud.AnyEnvironment}, kinds), nil
+		})
+	})
+}
+
+// addTo gives each environment of a region its global resources, and adds those that have outlasted
+// an environment made there. A failure to read is none: the delete of an environment searches again.
+func (g *globals) addTo(ctx context.Context, groups map[string][]cloud.Resource, c cloud.Cloud) {
+	for _, res := range g.reading.OrZero().Resources {
+		id, regions := res.Tags[cloud.TagID], strings.Fields(res.Tags[cloud.TagRegion])
+		madeHere := len(regions) > 0 && regions[0] == c.Region() && validID.MatchString(id)
+		if groups[id] != nil || madeHere && !g.livesIn(ctx, c.Profile(), regions[1:], id) {
+			groups[id] = append(groups[id], res)
+		}
+	}
+}
+
+// livesIn reports whether an environment may have moved to one of the regions.
+func (g *globals) livesIn(ctx context.Context, profile string, regions []string, id string) bool {
+	maybe := make([]bool, len(regions))
+	wait.Each(regions, func(i int, region string) {
+		target := account.Target{Profile: profile, Region: region}
+		found, err := account.LookUp(ctx, g.connector, target, func(c cloud.Cloud) ([]cloud.Resource, error) {
+			return deadline.Bearers(ctx, c, id)
+		})
+		maybe[i] = err != nil || len(found) > 0
+	})
+	return slices.Contains(maybe, true)
+}
+
+// deadlineOf heeds the global kinds only when nothing else is left, since a new deadline is not written to them.
+func deadlineOf(resources []cloud.Resource) time.Time {
+	if regional := slices.DeleteFunc(slices.Clone(resources), isGlobal); len(regional) > 0 {
+		return deadline.Latest(regional)
+	}
+	return deadline.Latest(resources)
+}
+
+// adoptTraits reads what is borrowed, and the way in.
+func adoptTraits(rec *record.Record, tags cloud.Tags) {
+	if spec.Via(tags[cloud.TagVia]) == spec.ViaSSM {
+		rec.Plan.Spec.SSH.Via = spec.ViaSSM
+	}
+	for id := range strings.FieldsSeq(tags[cloud.TagBorrowed]) {
+		borrowed := cloud.Borrowed{Kind: cloud.SecurityGroup, ID: id}
+		if strings.HasPrefix(id, "vpc-") {
+			borrowed.Kind = cloud.VPC
+		}
+		if !slices.Contains(rec.Borrowed, borrowed) {
+			rec.Borrowed = append(rec.Borrowed, borrowed)
+		}
+	}
+}
