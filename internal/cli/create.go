@@ -28,7 +28,9 @@ type planView struct {
 	FallbackRegions []string `json:"fallbackRegions"`
 	// Software is in the order of installation.
 	Software []software.Part `json:"software"`
-	Warnings []string        `json:"warnings"`
+	// Defaults says which values came from the configuration file.
+	Defaults engine.Defaulted `json:"defaults,omitzero"`
+	Warnings []string         `json:"warnings"`
 }
 
 type plannedPool struct {
@@ -45,7 +47,7 @@ func viewPlan(plan *engine.Plan) planView {
 		Zones: knownZones(plan.Choice.Zones), Reason: plan.Choice.Reason,
 		WorstPrice: rounded(plan.WorstPerHour()), FallbackRegions: plan.FallbackRegions(),
 		PricePerHour: rounded(plan.PerHour()), Warnings: append([]string{}, plan.Warnings...),
-		Software: append([]software.Part{}, plan.Software.Parts...),
+		Software: append([]software.Part{}, plan.Software.Parts...), Defaults: plan.Defaulted,
 	}
 	for _, pool := range plan.Spec.Pools {
 		types, zones := plan.Choice.Pool(pool.Name).Within(plan.Choice.Zones)
@@ -145,6 +147,9 @@ func (p *Program) createCommand() *cobra.Command {
 func (p *Program) consent(ctx context.Context, plan *engine.Plan, given bool) error {
 	if given {
 		p.warn(plan.Warnings)
+		if len(plan.Defaulted.Keys) > 0 {
+			p.say("Taking %s.", plan.Defaulted)
+		}
 		p.say("Creating %s. %s", plan.Spec.Name, plan.Choice.Reason)
 		return nil
 	}

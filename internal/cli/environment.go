@@ -54,9 +54,10 @@ type nodeView struct {
 }
 
 type resourceView struct {
-	Kind cloud.Kind `json:"kind"`
-	ID   string     `json:"id"`
-	Gone bool       `json:"gone"`
+	Kind     cloud.Kind `json:"kind"`
+	ID       string     `json:"id"`
+	Gone     bool       `json:"gone"`
+	Borrowed bool       `json:"borrowed,omitempty"`
 }
 
 func viewEnvironment(s engine.Snapshot) environmentView {
@@ -78,7 +79,7 @@ func viewEnvironment(s engine.Snapshot) environmentView {
 		})
 	}
 	for _, res := range report.Resources(s) {
-		view.Resources = append(view.Resources, resourceView{res.Kind, res.ID, res.Gone})
+		view.Resources = append(view.Resources, resourceView{res.Kind, res.ID, res.Gone, res.Borrowed})
 	}
 	return view
 }

@@ -59,7 +59,7 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 		p.logsCommand(), p.consoleCommand(), p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover",
 		p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())
-	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand())
+	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand(), p.sessionCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -59,7 +59,7 @@ func receipt(s *sheet, e engine.Snapshot) {
 	s.row(receipt.Opening())
 	if !s.besideProgress { // which has just listed them
 		for _, res := range report.Resources(e) {
-			s.row("", res.Kind.Label(), res.ID, "gone")
+			s.row("", res.Kind.Label(), res.ID, either(res.Borrowed, "borrowed", "gone"))
 		}
 	}
 	s.row(receipt.Closing())

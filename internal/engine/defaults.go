@@ -11,6 +11,9 @@ import (
 	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
+// Defaulted says which of a plan's values are the account's defaults.
+type Defaulted = preflight.Defaulted
+
 // Config is the user's configuration file, as far as the engine reads it.
 type Config struct {
 	Path string
@@ -19,12 +22,12 @@ type Config struct {
 }
 
 // Defaults reads, without using the network, what the user has set once for the target's profile and region.
-func (e *Engine) Defaults(ctx context.Context, t Target) (spec.AccountDefaults, preflight.Defaulted, error) {
+func (e *Engine) Defaults(ctx context.Context, t Target) (spec.AccountDefaults, Defaulted, error) {
 	if e.Config.Path == "" {
-		return spec.AccountDefaults{}, preflight.Defaulted{}, nil
+		return spec.AccountDefaults{}, Defaulted{}, nil
 	}
 	t, _ = e.Resolve(ctx, t) // whatever connects next reports a failure
-	source := preflight.Defaulted{File: e.Config.Path, Profile: cmp.Or(e.Config.Profile, t.Profile, "default")}
+	source := Defaulted{File: e.Config.Path, Profile: cmp.Or(e.Config.Profile, t.Profile, "default")}
 	defaults, err := formats.LoadDefaults(source.File, source.Profile, t.Region)
 	return defaults, source, err
 }

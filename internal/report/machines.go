@@ -78,7 +78,7 @@ type Resource struct {
 func (r Resource) Note() string {
 	switch {
 	case r.Borrowed:
-		return "borrowed, left as it was"
+		return "borrowed"
 	case r.Gone:
 		return "gone"
 	}

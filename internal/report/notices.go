@@ -47,12 +47,15 @@ func (r Receipt) Opening() string { return "Deleted " + r.Name + ". " + SweepNot
 
 // Closing goes below that list.
 func (r Receipt) Closing() string {
-	return fmt.Sprintf("%s. Estimated cost: %s.", r.lived(), text.Bill(r.SoFar(r.Ended)))
+	return spared(r.Snapshot) + fmt.Sprintf("%s. Estimated cost: %s.", r.lived(), text.Bill(r.SoFar(r.Ended)))
 }
 
 // Brief is both in one line.
 func (r Receipt) Brief() string {
 	proof := "Nothing is left in AWS."
+	if len(r.Borrowed) > 0 {
+		proof = "Only the borrowed VPC is left, untouched."
+	}
 	if len(r.Unswept) > 0 {
 		proof = SweepNotice(r.Snapshot)
 	}

@@ -33,8 +33,8 @@ func Review(p *engine.Plan) []Line {
 	}
 	lines = append(lines, ReviewSoftware(p.Software, len(p.Pools))...)
 	lines = append(lines, reviewNetwork(p)...)
+	lines = slices.Concat(lines, reviewAccess(p), reviewAccount(p))
 	lines = append(lines,
-		Line{"SSH", "from " + text.And(p.Ingress) + " only, with " + reviewKey(p)},
 		Line{"Expiry", reviewExpiry(p)},
 		Line{CostLabel, reviewCost(p)},
 	)
@@ -81,6 +81,9 @@ func reviewPool(p *engine.Plan, pool record.Pool) []Line {
 	}
 	lines = append(lines, reviewEFA(p, pool)...)
 	disk := fmt.Sprintf("%s (%s), %d GiB encrypted gp3", imageName(p, pool), pool.Image.ID, pool.RootGiB)
+	if key := p.Spec.Pool(pool.Name).KMSKey; key != "" {
+		disk += ", under " + key
+	}
 	return append(lines, Line{"", disk})
 }
 
@@ -96,6 +99,9 @@ func imageName(p *engine.Plan, pool record.Pool) string {
 }
 
 func reviewNetwork(p *engine.Plan) []Line {
+	if p.Existing != nil {
+		return reviewExisting(p)
+	}
 	zones := len(p.Choice.Zones)
 	subnets := text.Count(zones, "public subnet")
 	if p.Sites[0].Private != "" {
