@@ -16,14 +16,15 @@ import (
 // addSpecFlags gives a command the flags that describe an environment, and returns the function that reads them.
 func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error)) {
 	var (
-		path      string
-		count     countFlag = 1
-		spot      bool
-		overrides formats.Overrides
+		path, like string
+		count      countFlag = 1
+		spot       bool
+		overrides  formats.Overrides
 	)
 	flags := c.Flags()
 	flags.SortFlags = false
 	flags.VarP((*fileFlag)(&path), "file", "f", "a zonedeck, Holodeck or eksctl file; - is stdin. Flags win over it")
+	flags.StringVar(&like, "like", "", "in place of a file, what the environment of this `name` is or last was")
 	flags.StringVar(&overrides.Name, "name", "", "the environment's name")
 	flags.StringSliceVar(&overrides.Types, "type", nil,
 		"instance type; several are alternatives, in order of preference")
@@ -35,16 +36,18 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 	flags.StringVar(&overrides.TTL, "ttl", "", "the machines end themselves after this long, such as 8h or 2d")
 	flags.StringVar(&overrides.Strategy, "strategy", "", "single (the default), cover or all")
 	flags.StringVar(&overrides.Key, "key", "", "an EC2 key pair's name, or new for a key of the environment's own")
+	flags.Var((*portsFlag)(&overrides.Ports), "port", "open these TCP ports to the same ranges as SSH")
 	flags.BoolVar(&overrides.Provision, "provision", false, "also install the software that a Holodeck file asks for")
 	readAccount := addAccountFlags(c, &overrides)
 	readHunt := addHuntFlags(c, &overrides)
+	complete(c, "like", p.environmentNames)
 	complete(c, "key", fixed(formats.NewKey))
 	complete(c, "type", p.typeNames)
 	complete(c, "zone", p.zoneNames)
 	complete(c, "os", fixed(spec.Systems()...))
 	complete(c, "strategy", fixed(spec.Single, spec.Cover, spec.All))
 	return func() (*spec.File, error) {
-		if err := refuseEmpty(c, "file", "name", "type", "zone", "os", "ttl", "strategy", "key"); err != nil {
+		if err := refuseEmpty(c, "file", "like", "name", "type", "zone", "os", "ttl", "strategy", "key"); err != nil {
 			return nil, err
 		}
 		if err := cmp.Or(readHunt(), readAccount()); err != nil {
@@ -56,6 +59,9 @@ func (p *Program) addSpecFlags(c *cobra.Command) (load func() (*spec.File, error
 		}
 		if flags.Changed("spot") {
 			overrides.Spot = &spot
+		}
+		if like != "" {
+			return p.loadLike(like, path, overrides)
 		}
 		return formats.Load(path, p.stdin, overrides)
 	}

@@ -153,6 +153,9 @@ func (r *request) enter(w *world) {
 	r.estate = w.estateOf(r.conditions.Account, r.region.Name)
 	r.iam = w.directoryOf(r.conditions.Account)
 	r.advance(r.now)
+	if r.conditions.Timers {
+		r.runTimers()
+	}
 }
 
 // accessCodes are one service's names for the ways to be turned away.

@@ -18,6 +18,8 @@ type Conditions struct {
 	Shutdown time.Duration
 	// NATDelay is how long a NAT gateway takes to come or go, and a VPC endpoint to go.
 	NATDelay time.Duration
+	// Timers makes machines power off at the deadline in their tags, as real ones do from the inside.
+	Timers bool
 	// Lag is how long a new resource is missing from lists and NotFound by its ID.
 	Lag time.Duration
 	// ProfileLag is how long EC2 refuses an instance profile after it has been given its role.

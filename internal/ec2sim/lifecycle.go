@@ -15,6 +15,7 @@ const (
 var reasonMessages = map[string]string{
 	reasonUser:                          "User initiated shutdown",
 	reasonNoCapacity:                    "Insufficient capacity to satisfy instance request",
+	reasonPoweredOff:                    "Instance initiated shutdown",
 	"Client.InvalidKMSKey.InvalidState": "The KMS key provided is in an incorrect state",
 	"Client.InternalError":              "Client error on launch",
 	"Server.SpotInstanceTermination":    "Spot instance termination",

@@ -100,7 +100,7 @@ func TestScale(t *testing.T) {
 			return machines.Handle(ctx, call)
 		}}
 		r.scaled(1)
-		r.mentions(strings.Join(commands, "\n"), "w-1 ", "forget w-3 w-2")
+		r.mentions(strings.Join(commands, "\n"), "w-1 ", "forget w-2 w-3")
 	})
 	scenario(t, "the Elastic IP of a machine goes with it", ec2sim.Conditions{}, func(r rig) {
 		r.up("pools: [{name: w, count: 2, instanceTypes: [p4d.24xlarge], efa: true}]")

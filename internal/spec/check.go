@@ -92,6 +92,7 @@ func CheckedZones(zones []string) ([]string, *fault.Error) {
 func (c *checker) network(n Network, pools []Pool) Network {
 	n = c.borrowing(n, pools)
 	n.Ingress = c.list("network.ingress", n.Ingress, c.ingressRange)
+	n.Ports = c.ports(n)
 	if n.Borrowed() {
 		return n
 	}

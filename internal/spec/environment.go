@@ -65,6 +65,7 @@ type Network struct {
 	CIDR    string   `json:"cidr,omitempty"`
 	NAT     NAT      `json:"nat,omitempty"`
 	Ingress []string `json:"ingress,omitempty"`
+	Ports   []int    `json:"ports,omitempty"` // opened to the same ranges as SSH
 	// PrivateSubnets asks for private subnets even when no pool is private.
 	PrivateSubnets bool `json:"privateSubnets,omitempty"`
 }

@@ -61,6 +61,7 @@ var helps = map[string]map[string]Help{
 			Values: plain(natLayouts),
 		},
 		"ingress":        {Text: "IPv4 addresses or ranges that may reach SSH. Default: your own address."},
+		"ports":          {Text: "TCP ports to open to the same ranges as SSH."},
 		"privateSubnets": {Text: "Build private subnets even if no pool is private."},
 	},
 	"SSH": {

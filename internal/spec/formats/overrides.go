@@ -35,6 +35,7 @@ type Overrides struct {
 	Disk         *int     // in GiB, for every pool
 	Tags         []string // KEY=VALUE
 	UserData     string   // a file's path, for every pool
+	Ports        []int    // replaces network.ports
 	NoDefaults   bool
 	// Provision applies what another tool's file asks beyond machines. Our own format needs no such consent.
 	Provision bool
@@ -53,6 +54,10 @@ func (o Overrides) apply(e *spec.Environment) (map[fault.Path]string, *fault.Err
 	if o.Region != "" {
 		e.Region = o.Region
 		flags["region"] = "--region"
+	}
+	if len(o.Ports) > 0 {
+		e.Network.Ports = o.Ports
+		flags["network.ports"] = "--port"
 	}
 	if len(o.Zones) > 0 {
 		e.Placement.Zones = o.Zones
