@@ -37,6 +37,7 @@ func Load(path string) (Map, error) {
 			path, cause)
 	}
 	m := Default()
+	m.yield(config.Keys)
 	if problems := append(m.override(config.Keys), m.conflicts()...); len(problems) > 0 {
 		return Map{}, fmt.Errorf("%s: keys: %s", path, strings.Join(problems, "\n"+path+": keys: "))
 	}

@@ -59,6 +59,15 @@ const (
 	AllRegions Action = "all-regions"
 	Delete     Action = "delete"
 	Collect    Action = "gc"
+	Files      Action = "files"
+	Tunnel     Action = "tunnel"
+	RunOnAll   Action = "run-on-all"
+	Scale      Action = "scale"
+	Expire     Action = "expire"
+	Again      Action = "again"
+	History    Action = "history"
+	Order      Action = "order"
+	Mark       Action = "mark"
 	Forget     Action = "forget"
 )
 
@@ -100,13 +109,22 @@ func table() []Binding {
 		{Demo, Matrix, keys{"d"}, "demo", "no AWS? open the demo", safe},
 
 		{SSH, Environments, keys{"s"}, "ssh", "open a shell", safe},
+		{Files, Environments, keys{"c"}, "files", "copy files to or from it", safe},
+		{Tunnel, Environments, keys{"t"}, "tunnel", "open or close a tunnel", safe},
+		{RunOnAll, Environments, keys{"x"}, "run", "run a command on every node", safe},
 		{SSHConfig, Environments, keys{"C"}, "ssh config", "copy its ssh config", safe},
 		{AllowMe, Environments, keys{"a"}, "allow me", "open SSH to my address", safe},
 		{Console, Environments, keys{"L"}, "boot log", "show the boot log", safe},
 		{Extend, Environments, keys{"e"}, "extend", "extend the ttl", safe},
+		{Expire, Environments, keys{"E"}, "expire", "set the deadline", safe},
+		{Scale, Environments, keys{"+", "-"}, "scale", "grow or shrink a pool", safe},
 		{Stop, Environments, keys{"z"}, "stop", "stop the machines", safe},
 		{Start, Environments, keys{"b"}, "start", "start them again", safe},
 		{Resume, Environments, keys{"u"}, "resume", "resume, or repair", safe},
+		{Again, Environments, keys{"n"}, "again", "create another like it", safe},
+		{History, Environments, keys{"H"}, "history", "list the deleted ones", safe},
+		{Order, Environments, keys{"o"}, "sort", "sort by cost, age or ttl", safe},
+		{Mark, Environments, keys{"space"}, "mark", "mark several, to delete", safe},
 		{Discover, Environments, keys{"f"}, "discover", "find others, and adopt", safe},
 		{AllRegions, Environments, keys{"w"}, "all regions", "find them in every region", safe},
 		{Delete, Environments, keys{"D"}, "delete", "delete, or roll back", dangerous},

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"strconv"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/remote"
@@ -43,4 +44,13 @@ func size(bytes int64) string {
 		return fmt.Sprintf("%d B", bytes)
 	}
 	return fmt.Sprintf("%.1f %s", amount, unit)
+}
+
+// Ports lists some ports.
+func Ports(ports []int) string {
+	numbers := make([]string, len(ports))
+	for i, port := range ports {
+		numbers[i] = strconv.Itoa(port)
+	}
+	return text.And(numbers)
 }

@@ -118,9 +118,9 @@ func Uncollected(local []engine.Snapshot, d engine.Discovery) outcome.Remedy {
 	return outcome.Advise("Expired, but outside this search: "+text.And(text.Few(places, 5))+". Next: %s", way)
 }
 
-// Age is how long ago a found environment was made. Without a record, only its machines can tell.
+// Age is how long ago a found environment was made.
 func Age(f engine.Found, now time.Time) string {
-	if f.LocalName == "" && len(f.Nodes) == 0 {
+	if !f.Dated() {
 		return "unknown"
 	}
 	return text.Span(now.Sub(f.Created))

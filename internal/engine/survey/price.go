@@ -62,3 +62,6 @@ func (f *Found) takeCosts(local *record.Record) {
 		}
 	}
 }
+
+// Dated reports whether its age is known. Without a record, only its machines can tell.
+func (f Found) Dated() bool { return f.LocalName != "" || len(f.Nodes) > 0 }

@@ -14,5 +14,5 @@ func Like(e spec.Environment, o Overrides) (*spec.File, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &spec.File{Environment: e, Format: spec.Zonedeck}, nil
+	return o.mark(&spec.File{Environment: e, Format: spec.Zonedeck}), nil
 }

@@ -2,7 +2,7 @@ package envs
 
 import (
 	"context"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -12,7 +12,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/report"
-	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
@@ -54,32 +53,13 @@ func (c controls) resume(e *fleet.Entry) tea.Cmd {
 	return c.watch(verb, e.Snapshot, resume)
 }
 
-func (c controls) extend(e *fleet.Entry) tea.Cmd {
-	if e.Expires.IsZero() {
-		return c.host.Warn("%s has no ttl to extend: it runs until it is deleted.", e.Name)
-	}
-	core := c.core()
-	var more spec.Duration
-	extend := func(ctx context.Context, profile, name string, _ engine.Observer) (engine.Snapshot, error) {
-		return core.Extend(ctx, profile, name, more)
-	}
-	extended := func(s engine.Snapshot) string {
-		return fmt.Sprintf("%s now expires %s.", s.Name, report.Expiry(&s.Record, time.Now()))
-	}
-	return widget.Prompt(c.host, widget.Question{
-		Title: "Extend " + e.Name, Text: "Expiry: " + report.Expiry(&e.Record, time.Now()) + ".",
-		Label: "Add", Proposal: "2h", Verb: "extend",
-		Check: func(answer string) (err error) {
-			more, err = spec.ParseDuration(answer)
-			return err
-		},
-		Answer: func(string) tea.Cmd { return c.run(fleet.Extending, e.Snapshot, extend, extended) },
-	})
-}
-
 func (c controls) stop(e *fleet.Entry) tea.Cmd {
 	if e.Status == record.Stopped {
 		return c.host.Warn("%s is already stopped. %s starts it.", e.Name, c.host.Key(keymap.Start))
+	}
+	if hasSpot(e) {
+		return c.host.Warn("%s has spot machines, which cannot stop. %s deletes it, and %s makes another like it.",
+			e.Name, c.host.Key(keymap.Delete), c.host.Key(keymap.Again))
 	}
 	stop := func() tea.Cmd { return c.run(fleet.Stopping, e.Snapshot, c.core().Stop, nowIs) }
 	return widget.Menu(c.host, "Stop "+e.Name+"?", report.StopNotice(e.Snapshot),
@@ -111,4 +91,8 @@ func (c controls) allowMe(e *fleet.Entry) tea.Cmd {
 		return core.AllowMe(ctx, profile, name)
 	}
 	return c.run(fleet.Allowing, e.Snapshot, allow, report.AllowNotice)
+}
+
+func hasSpot(e *fleet.Entry) bool {
+	return slices.ContainsFunc(e.LiveNodes(), func(n record.Node) bool { return n.Spot })
 }

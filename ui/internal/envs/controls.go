@@ -42,9 +42,16 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 		keymap.SSH: c.shell, keymap.Copy: c.copyShell, keymap.SSHConfig: c.copySSHConfig, keymap.Console: c.console,
 		keymap.AllowMe: c.allowMe, keymap.Extend: c.extend, keymap.Stop: c.stop, keymap.Start: c.start,
 		keymap.Resume: c.resume, keymap.Delete: c.delete, keymap.Forget: c.forget, keymap.Save: c.save,
+		keymap.Files: c.files, keymap.Tunnel: c.tunnel, keymap.RunOnAll: c.broadcast,
+		keymap.Scale: c.scale, keymap.Expire: c.expire,
 	}[a]
-	readsOnly := slices.Contains([]keymap.Action{keymap.SSH, keymap.Copy, keymap.SSHConfig, keymap.Console}, a)
+	readsOnly := slices.Contains([]keymap.Action{
+		keymap.SSH, keymap.Copy, keymap.SSHConfig, keymap.Console,
+		keymap.Files, keymap.Tunnel, keymap.RunOnAll,
+	}, a)
 	switch {
+	case a == keymap.Again && e.ID != "":
+		return c.again(e.Snapshot)
 	case !known:
 		return c.host.Decline(a)
 	case a == keymap.Save:
@@ -57,7 +64,7 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 		return c.rollBack(e)
 	case e.Op.Running() && !readsOnly:
 		return c.host.Warn("%s is still %s. Wait for that to finish.", e.Name, e.Op.Verb)
-	case a == keymap.Extend && e.IsProtected(): // the engine can do that beside another process's repair
+	case (a == keymap.Extend || a == keymap.Expire) && e.IsProtected(): // the engine can do that beside another process's repair
 	case e.Busy() && !readsOnly:
 		return c.host.Warn("Another zonedeck is %s %s. Wait for it to finish.", e.Status, e.Name)
 	}
@@ -73,14 +80,14 @@ func (c controls) save(e *fleet.Entry) tea.Cmd {
 	if e.Adopted {
 		return c.host.Warn("%s was adopted, so the file that it was made from is not on this computer.", e.Name)
 	}
-	return widget.Save(c.host, e.Plan.Spec)
+	return widget.Save(c.host, e.Sized())
 }
 
 // actions has the action that does to an environment what each command does.
 var actions = map[outcome.Verb]keymap.Action{
 	outcome.VerbAllowMe: keymap.AllowMe, outcome.VerbConsole: keymap.Console, outcome.VerbDelete: keymap.Delete,
 	outcome.VerbExtend: keymap.Extend, outcome.VerbResume: keymap.Resume, outcome.VerbSSH: keymap.SSH,
-	outcome.VerbStart: keymap.Start,
+	outcome.VerbStart: keymap.Start, outcome.VerbExpire: keymap.Expire, outcome.VerbScale: keymap.Scale,
 }
 
 // actionFor is screen.Performer for a page whose keys act on the named environment.

@@ -94,9 +94,15 @@ func (c controls) facts(e *fleet.Entry, width int) (block paint.Block) {
 	}
 	now := time.Now()
 	add := func(label, value string) { block = append(block, widget.Fact(label, 9, paint.Plain, value, width)...) }
+	for _, tunnel := range c.tunnelFacts(e) {
+		add("Tunnel", tunnel)
+	}
 	add("Where", where(&e.Record)+", in account "+e.Account)
 	add("Cost", report.CostOf(&e.Record, now).Brief())
 	add("Expiry", report.Expiry(&e.Record, now))
+	if notice := report.TimerNotice(&e.Record); notice != "" {
+		block = append(block, widget.Fact("", 9, paint.Warn, notice, width)...)
+	}
 	made := fmt.Sprintf("%s by %s", widget.Ago(e.Created), e.Owner[strings.LastIndex(e.Owner, ":")+1:])
 	if e.Adopted {
 		made += "; adopted"
@@ -161,6 +167,9 @@ func networkTable(e *fleet.Entry, width int) (rows paint.Block) {
 	}
 	if len(rows) > 0 && len(sources) > 0 {
 		rows = append(rows, widget.Fact("SSH is open to", labelWidth, paint.Plain, text.And(sources), width)...)
+	}
+	if ports := e.Plan.Ports(); len(rows) > 0 && len(sources) > 0 && len(ports) > 0 {
+		rows = append(rows, widget.Fact("And so are ports", labelWidth, paint.Plain, report.Ports(ports), width)...)
 	}
 	return rows
 }

@@ -1,20 +1,18 @@
 package envs
 
 import (
-	"cmp"
-	"context"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
+	"time"
 
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
-	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
@@ -23,15 +21,16 @@ import (
 // discovery is the page of the environments that AWS's tags tell of, wherever they were made.
 type discovery struct {
 	controls
+	roster[engine.Found]
 	allRegions bool
 	result     screen.Query[engine.Discovery]
-	rows       widget.List[engine.Found]
 }
 
 // discover opens the page. With collect, it goes on to offer to delete those that have expired.
 func (c controls) discover(allRegions, collect bool) tea.Cmd {
-	rows := widget.NewList(func(f engine.Found) string { return f.ID })
-	d := &discovery{controls: c, allRegions: allRegions, rows: rows}
+	id := func(f engine.Found) string { return f.ID }
+	rows := newRoster(id, func(f engine.Found) *engine.Snapshot { return &f.Snapshot })
+	d := &discovery{controls: c, allRegions: allRegions, roster: rows}
 	c.host.Push(d)
 	return d.search(collect)
 }
@@ -39,9 +38,9 @@ func (c controls) discover(allRegions, collect bool) tea.Cmd {
 func (d *discovery) search(collect bool) tea.Cmd {
 	s, allRegions := d.host.Session(), d.allRegions
 	d.result.Reset() // what was found before is out of sight, and may be of other regions
-	search := func() (engine.Discovery, error) { return s.Engine.Discover(s.Context, s.Target, allRegions) }
+	search := func() (engine.Discovery, error) { return s.Engine.DiscoverPriced(s.Context, s.Target, allRegions) }
 	return d.result.Ask(search, func() tea.Cmd {
-		d.rows.Set(d.result.Value.Found)
+		d.set(d.result.Value.Found)
 		if collect && d.result.Err == nil {
 			return d.collect()
 		}
@@ -54,17 +53,22 @@ func (d *discovery) Close()     { d.result.Reset() }
 
 func (d *discovery) Act(a keymap.Action) tea.Cmd {
 	switch f, found := d.rows.Current(); {
-	case d.rows.Move(a):
+	case d.arrange(a):
 		return nil
 	case a == keymap.AllRegions:
 		d.allRegions = !d.allRegions
 		return d.search(false)
 	case a == keymap.Refresh || a == keymap.Collect:
 		return d.search(a == keymap.Collect)
-	case a != keymap.Confirm:
+	case a != keymap.Confirm && a != keymap.Delete && a != keymap.Mark:
 		return d.host.Decline(a)
 	case !found || !d.result.Known:
-		return d.host.Warn("There is nothing to adopt.")
+		return d.host.Warn("There is no environment under the cursor.")
+	case a == keymap.Mark:
+		d.mark()
+		return nil
+	case a == keymap.Delete:
+		return d.deleteFound(f)
 	case f.LocalName != "":
 		return d.host.Warn("It is already on this computer, as %s.", f.LocalName)
 	default:
@@ -73,11 +77,18 @@ func (d *discovery) Act(a keymap.Action) tea.Cmd {
 }
 
 func (d *discovery) Hints() []screen.Hint {
+	if d.typing {
+		return widget.FilterHints()
+	}
+	if len(d.marked()) > 0 {
+		return markedHints()
+	}
 	reach := screen.Hint{Action: keymap.AllRegions}
 	if d.allRegions {
 		reach.Label = "this region"
 	}
-	general := screen.Hints(keymap.Collect, keymap.Back, keymap.Refresh, keymap.Quit)
+	general := screen.Hints(
+		keymap.Delete, keymap.Collect, keymap.Order, keymap.Back, keymap.Mark, keymap.Filter, keymap.Refresh, keymap.Quit)
 	return append([]screen.Hint{{Action: keymap.Confirm, Label: "adopt"}, reach}, general...)
 }
 
@@ -109,51 +120,16 @@ func (d *discovery) adopt(f engine.Found) tea.Cmd {
 	})
 }
 
-func (d *discovery) collect() tea.Cmd {
-	expired := d.result.Value.Expired(false)
-	switch {
-	case len(expired) > 0:
-	case len(d.result.Value.Unanswered) > 0:
-		return d.host.Warn("Nothing of yours has expired in the regions that answered.")
-	case !d.allRegions:
-		return d.host.Say("Nothing of yours has expired in %s. %s, then %s, looks in every region.",
-			d.host.Session().Target.Region, d.host.Key(keymap.AllRegions), d.host.Key(keymap.Collect))
-	default:
-		return d.host.Say("Nothing of yours has expired.")
-	}
-	lines := make([]string, len(expired))
-	for i, f := range expired {
-		lines[i] = fmt.Sprintf("  %s in %s: %s", f.Name, f.Region, f.Reason)
-	}
-	title := "Delete " + text.Count(len(expired), "expired environment") + "?"
-	consequence := "This destroys all that is left of:\n" + strings.Join(lines, "\n")
-	return d.confirm(title, consequence, "delete", "gc", func() tea.Cmd {
-		d.host.Pop()
-		deletes := make([]tea.Cmd, len(expired))
-		for i, f := range expired {
-			deletes[i] = d.collectOne(f)
-		}
-		return tea.Batch(deletes...)
-	})
-}
-
-func (d *discovery) collectOne(f engine.Found) tea.Cmd {
-	core, shown := d.core(), f.Snapshot
-	// A record here may have the same name, and be another environment.
-	shown.Name = cmp.Or(f.LocalName, f.Name+"@"+f.ID)
-	collect := func(ctx context.Context, profile, _ string, observe engine.Observer) (engine.Snapshot, error) {
-		return core.Collect(ctx, profile, f, observe)
-	}
-	return d.run(fleet.Deleting, shown, collect, nowIs)
-}
-
 func (d *discovery) View(width, height int) paint.Block {
 	reach, inner := d.host.Session().Target.Region, width-paint.Inset
 	if d.allRegions {
 		reach = "every region"
 	}
 	title := paint.Dotted(widget.Title("Found by tag"), paint.Plain.Text(reach))
-	box := paint.Box{Title: title, FootNote: d.rows.Position(), Flush: true}
+	box := paint.Box{Title: d.title(title, width), FootNote: d.position(), Flush: true}
+	if d.result.Known && len(d.rows.Items()) > 0 {
+		box.Note = d.madeUp(hourlyTotal(d.bill().PerHour))
+	}
 	var silent paint.Block
 	if unanswered := d.result.Value.Unanswered; len(unanswered) > 0 {
 		regions := slices.Sorted(maps.Keys(unanswered))
@@ -163,12 +139,14 @@ func (d *discovery) View(width, height int) paint.Block {
 		silent = paint.Stack(paint.Block{paint.Rule(nil)}, paint.Hang(paint.Space(1), lines))
 	}
 	room := height - 2 - len(silent)
-	body := d.rows.Table(foundColumns, width-2, room)
+	body := d.table(foundColumns(), liveOrders, width-2, room)
 	switch {
 	case d.result.Loading:
 		body = paint.Block{widget.Working("Searching " + reach + "…")}.Centred(width-2, room)
 	case d.result.Err != nil:
 		body = widget.Problem(d.host, d.result.Err, inner).Centred(width-2, room)
+	case len(d.rows.Items()) == 0 && len(d.all) > 0:
+		body = paint.Plain.Wrap("No environment matches this filter.", inner).Centred(width-2, room)
 	case len(d.rows.Items()) == 0 && silent != nil:
 		body = paint.Plain.Wrap("Nothing was found, but the search is not complete.", inner).Centred(width-2, room)
 	case len(d.rows.Items()) == 0:
@@ -177,23 +155,33 @@ func (d *discovery) View(width, height int) paint.Block {
 	return box.Draw(paint.Stack(body.Tall(room), silent), width, height)
 }
 
-var foundColumns = []widget.Column[engine.Found]{
-	{Title: "NAME", Shrink: 12, Cell: func(f engine.Found) paint.Line {
-		return (paint.Plain | paint.Bold).Text(f.Name)
-	}},
-	{Title: "ID", Spare: 2, Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.ID) }},
-	{Title: "STATUS", Cell: func(f engine.Found) paint.Line { return statusBadge(f.Status) }},
-	{Title: "REGION", Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.Region) }},
-	{Title: "MACHINES", Shrink: 10, Spare: 1, Cell: func(f engine.Found) paint.Line {
-		return paint.Plain.Text(machines(&f.Record))
-	}},
-	{Title: "OWNER", Shrink: 10, Cell: func(f engine.Found) paint.Line {
-		return paint.Plain.Text(f.Owner[strings.LastIndex(f.Owner, "/")+1:])
-	}},
-	{Title: "RECORD", Cell: func(f engine.Found) paint.Line {
-		if f.LocalName != "" {
-			return paint.Muted.Text("here")
-		}
-		return paint.Warn.Text("not here")
-	}},
+func foundColumns() []widget.Column[engine.Found] {
+	now := time.Now()
+	return []widget.Column[engine.Found]{
+		{Title: "ID", Spare: 6, Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.ID) }},
+		{Title: "STATUS", Spare: 2, Cell: func(f engine.Found) paint.Line { return statusBadge(f.Status) }},
+		{Title: "REGION", Spare: 3, Cell: func(f engine.Found) paint.Line { return paint.Muted.Text(f.Region) }},
+		{Title: "MACHINES", Shrink: 10, Spare: 5, Cell: func(f engine.Found) paint.Line {
+			return paint.Plain.Text(machines(&f.Record))
+		}},
+		{Title: "OWNER", Shrink: 10, Cell: func(f engine.Found) paint.Line {
+			return paint.Plain.Text(report.OwnerName(f.Owner))
+		}},
+		{Title: "AGE", Right: true, Spare: 1, Cell: func(f engine.Found) paint.Line {
+			if !f.Dated() {
+				return paint.Muted.Text("?")
+			}
+			return paint.Muted.Text(widget.Age(f.Created))
+		}},
+		{Title: "TTL", Right: true, Cell: func(f engine.Found) paint.Line { return timeLeft(&f.Record) }},
+		{Title: "$/h", Right: true, Cell: func(f engine.Found) paint.Line {
+			return paint.Plain.Text(report.CostOf(&f.Record, now).Rate())
+		}},
+		{Title: "RECORD", Spare: 4, Cell: func(f engine.Found) paint.Line {
+			if f.LocalName != "" {
+				return paint.Muted.Text("here")
+			}
+			return paint.Warn.Text("not here")
+		}},
+	}
 }

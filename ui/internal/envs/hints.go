@@ -27,8 +27,7 @@ func hintsFor(e *fleet.Entry) []screen.Hint {
 	}
 	switch e.Status {
 	case record.Ready:
-		return screen.Hints(
-			keymap.SSH, keymap.Delete, keymap.Extend, keymap.Stop, keymap.Copy, keymap.Console, keymap.AllowMe)
+		return readyHints(e)
 	case record.Stopped:
 		return nextHints(e, keymap.Delete, keymap.Extend)
 	case record.Expired:
@@ -40,6 +39,18 @@ func hintsFor(e *fleet.Entry) []screen.Hint {
 		return screen.Hints(keymap.Resume, keymap.Delete, keymap.Forget)
 	}
 	return nextHints(e, keymap.Delete, keymap.Forget)
+}
+
+func readyHints(e *fleet.Entry) []screen.Hint {
+	actions := []keymap.Action{keymap.SSH, keymap.Delete, keymap.Extend}
+	if e.Expires.IsZero() {
+		actions = []keymap.Action{keymap.SSH, keymap.Delete, keymap.Expire}
+	}
+	if !hasSpot(e) {
+		actions = append(actions, keymap.Stop)
+	}
+	return screen.Hints(append(actions,
+		keymap.Files, keymap.Tunnel, keymap.Scale, keymap.Copy, keymap.Console, keymap.AllowMe)...)
 }
 
 // nextHints puts the likeliest next action before some others.
@@ -54,4 +65,10 @@ func nextHints(e *fleet.Entry, others ...keymap.Action) []screen.Hint {
 	}
 	others = slices.DeleteFunc(others, func(a keymap.Action) bool { return a == first.Action })
 	return append([]screen.Hint{first}, screen.Hints(others...)...)
+}
+
+func markedHints() []screen.Hint {
+	return []screen.Hint{
+		{Action: keymap.Delete, Label: "delete the marked"}, {Action: keymap.Mark}, {Action: keymap.Back, Label: "unmark"},
+	}
 }

@@ -2,13 +2,12 @@
 package envs
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/keymap"
@@ -21,57 +20,40 @@ import (
 // List is the screen of every environment that this computer has a record of.
 type List struct {
 	controls
-	rows   widget.List[*fleet.Entry]
-	filter *widget.Input
-	typing bool
+	roster[*fleet.Entry]
 }
 
 // New returns the list of a fleet.
 func New(host screen.Host, f *fleet.Fleet) *List {
-	rows := widget.NewList(func(e *fleet.Entry) string { return e.Name })
-	return &List{controls: controls{host, f}, rows: rows, filter: widget.NewInput("")}
+	name := func(e *fleet.Entry) string { return e.Name }
+	return &List{controls{host, f}, newRoster(name, func(e *fleet.Entry) *engine.Snapshot { return &e.Snapshot })}
 }
 
 // sync brings the rows up to date with the fleet, which changes in the background.
-func (l *List) sync() {
-	words := strings.Fields(strings.ToLower(l.filter.Value()))
-	l.rows.Set(slices.DeleteFunc(l.fleet.Entries(), func(e *fleet.Entry) bool {
-		return slices.ContainsFunc(words, func(word string) bool {
-			row := fmt.Sprint(e.Name, " ", e.Status, " ", e.Region, e.Zones, machines(&e.Record))
-			return !strings.Contains(strings.ToLower(row), word)
-		})
-	}))
-}
+func (l *List) sync() { l.set(l.fleet.Entries()) }
 
 // Busy implements screen.Animated.
 func (l *List) Busy() bool {
 	return l.fleet.Checking() || slices.ContainsFunc(l.fleet.Entries(), (*fleet.Entry).Busy)
 }
 
-// Typing implements screen.Typist.
-func (l *List) Typing() bool { return l.typing }
-
-// Type implements screen.Typist.
-func (l *List) Type(msg tea.Msg) tea.Cmd {
-	l.filter.Type(msg)
-	return nil
-}
-
 // Act implements screen.Screen.
 func (l *List) Act(a keymap.Action) tea.Cmd {
 	l.sync()
 	switch e, found := l.rows.Current(); {
-	case l.rows.Move(a):
-	case a == keymap.Back:
-		l.filter, l.typing = widget.NewInput(""), false
-	case a == keymap.Filter || l.typing:
-		l.typing = !l.typing
+	case l.arrange(a):
+	case a == keymap.History:
+		return l.showHistory()
+	case a == keymap.Delete && len(l.marked()) > 0:
+		return l.deleteMarked()
 	case a == keymap.Discover || a == keymap.AllRegions || a == keymap.Collect:
 		return l.discover(a == keymap.AllRegions, a == keymap.Collect)
 	case a == keymap.Refresh:
 		return l.fleet.Refresh()
 	case !found:
 		return l.host.Warn("There is no environment under the cursor.")
+	case a == keymap.Mark:
+		l.mark()
 	case a == keymap.Confirm && hasProgress(e):
 		l.follow(e.Name)
 	case a == keymap.Confirm:
@@ -104,7 +86,10 @@ func (l *List) Hints() []screen.Hint {
 		return widget.FilterHints()
 	}
 	l.sync()
-	general := screen.Hints(keymap.Discover, keymap.Filter, keymap.Refresh, keymap.Quit)
+	if len(l.marked()) > 0 {
+		return markedHints()
+	}
+	general := screen.Hints(keymap.Discover, keymap.History, keymap.Order, keymap.Filter, keymap.Refresh, keymap.Quit)
 	if e, found := l.rows.Current(); found {
 		return slices.Concat(screen.Hints(keymap.Confirm), hintsFor(e), general)
 	}
@@ -129,8 +114,10 @@ func (l *List) listAndPreview(width, height int) paint.Block {
 	if wanted := max(len(l.rows.Items())+3, min(height/4, 8)); found && height >= 2*leastPreview {
 		listHeight = min(wanted, height-max(leastPreview, height*2/5))
 	}
-	box := paint.Box{Title: l.title(width), Note: l.totals(), FootNote: l.rows.Position(), Flush: true}
-	body := l.rows.Table(columns(), width-2, listHeight-2)
+	box := paint.Box{
+		Title: l.title(widget.Title("Environments"), width), Note: l.totals(), FootNote: l.position(), Flush: true,
+	}
+	body := l.table(l.columns(), liveOrders, width-2, listHeight-2)
 	if loaded, err := l.fleet.Loaded(); err != nil || !found {
 		body = l.empty(loaded, err, width-paint.Inset).Centred(width-2, listHeight-2)
 	}
@@ -145,30 +132,16 @@ func (l *List) listAndPreview(width, height int) paint.Block {
 	return page
 }
 
-func (l *List) title(width int) paint.Line {
-	switch {
-	case l.typing:
-		return paint.Join(widget.Title("/ "), l.filter.View(width-10))
-	case l.filter.Value() != "":
-		return paint.Join(widget.Title("Environments"), paint.Chosen.Text(" / "+l.filter.Value()))
-	}
-	return widget.Title("Environments")
-}
-
 func (l *List) totals() paint.Line {
-	if len(l.fleet.Names()) == 0 {
+	if len(l.fleet.Names()) == 0 || len(l.rows.Items()) == 0 {
 		return nil
 	}
-	perHour, soFar := l.fleet.Cost()
-	total := paint.Dotted(
-		paint.Join((paint.Plain|paint.Bold).Text(perHour.String()), paint.Muted.Text(" an hour")),
-		paint.Muted.Text(soFar.String()+" so far"))
-	if perHour.Dollars == 0 && perHour.Unknown > 0 {
-		total = paint.Muted.Text("cost unknown")
+	bill := l.bill()
+	total := hourlyTotal(bill.PerHour)
+	if bill.PerHour.Dollars > 0 || bill.PerHour.Unknown == 0 {
+		total = paint.Dotted(total, paint.Muted.Text(bill.SoFar.String()+" so far"))
 	}
-	if l.host.Session().Demo {
-		total = paint.Dotted(total, paint.Muted.Text("made up"))
-	}
+	total = l.madeUp(total)
 	if l.fleet.Checking() {
 		total = paint.Join(total, paint.Space(1), widget.Spinner())
 	}
@@ -193,7 +166,7 @@ func (l *List) empty(loaded bool, err error, width int) paint.Block {
 	})
 }
 
-func columns() []widget.Column[*fleet.Entry] {
+func (l *List) columns() []widget.Column[*fleet.Entry] {
 	now := time.Now()
 	cost := func(tone paint.Style, figure func(report.Cost) string) func(*fleet.Entry) paint.Line {
 		return func(e *fleet.Entry) paint.Line {
@@ -204,10 +177,7 @@ func columns() []widget.Column[*fleet.Entry] {
 		}
 	}
 	return []widget.Column[*fleet.Entry]{
-		{Title: "NAME", Shrink: 12, Cell: func(e *fleet.Entry) paint.Line {
-			return (paint.Plain | paint.Bold).Text(e.Name)
-		}},
-		{Title: "STATUS", Cell: badge},
+		{Title: "STATUS", Cell: func(e *fleet.Entry) paint.Line { return paint.Join(badge(e), l.tunnelSign(e)) }},
 		{Title: "REGION", Spare: 1, Cell: func(e *fleet.Entry) paint.Line { return paint.Muted.Text(e.Region) }},
 		{Title: "ZONE", Cell: func(e *fleet.Entry) paint.Line {
 			return paint.Plain.Text(widget.ShortZones(e.Zones)).Clip(8)

@@ -2,9 +2,12 @@ package envs
 
 import (
 	"fmt"
+	"strings"
 
 	tea "charm.land/bubbletea/v2"
 
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/keymap"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
@@ -30,6 +33,37 @@ func (c controls) delete(e *fleet.Entry) tea.Cmd {
 		"It cannot be undone.", machines(&e.Record), e.Region, e.Account)
 	return c.confirm("Delete "+e.Name+"?", consequence, "delete", e.Name, func() tea.Cmd {
 		return c.watch(fleet.Deleting, e.Snapshot, c.core().Delete)
+	})
+}
+
+// confirmDeletes asks once for all of them. The word to type is the name of one, or the number of several.
+func (c controls) confirmDeletes(doomed []engine.Snapshot, warning string, do func() tea.Cmd) tea.Cmd {
+	what, word := doomed[0].Name, doomed[0].Name
+	if len(doomed) > 1 {
+		what, word = text.Count(len(doomed), "environment"), fmt.Sprintf("delete %d", len(doomed))
+	}
+	lines := []string{warning + "This destroys the machines, disks and networks below. It cannot be undone."}
+	for _, s := range doomed {
+		lines = append(lines, fmt.Sprintf("  %s in %s: %s", s.Name, s.Region, machines(&s.Record)))
+	}
+	return c.confirm("Delete "+what+"?", strings.Join(lines, "\n"), "delete", word, do)
+}
+
+func (l *List) deleteMarked() tea.Cmd {
+	var doomed []engine.Snapshot
+	for _, e := range l.marked() {
+		if e.Busy() {
+			return l.host.Warn("%s is busy. Wait for that to finish, or unmark it.", e.Name)
+		}
+		doomed = append(doomed, e.Snapshot)
+	}
+	return l.confirmDeletes(doomed, "", func() tea.Cmd {
+		clear(l.marks)
+		deletes := make([]tea.Cmd, len(doomed))
+		for i, s := range doomed {
+			deletes[i] = l.run(fleet.Deleting, s, l.core().Delete, nowIs)
+		}
+		return tea.Batch(deletes...)
 	})
 }
 

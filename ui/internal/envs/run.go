@@ -31,7 +31,7 @@ func (c controls) run(verb fleet.Verb, s engine.Snapshot, op operation, success 
 		case verb.Stepwise() && c.following(s.Name) && result.ID != "" && c.fleet.Find(s.Name) != nil:
 			return nil // the page tells it better
 		case err != nil:
-			return c.host.Fail(fmt.Errorf("%s: %w", s.Name, err))
+			return c.host.Fail(fleet.About(s.Name, err))
 		}
 		return c.host.Say("%s", success(result))
 	})

@@ -65,13 +65,9 @@ func nodeState(n record.Node) paint.Line {
 	}
 }
 
-// machines counts the living machines or, before there have been any, what the plan wants.
+// machines counts the machines, for a cell.
 func machines(r *record.Record) string {
-	groups := report.Machines(r)
-	if len(r.Nodes) == 0 {
-		groups = report.Planned(r)
-	}
-	return cmp.Or(widget.Machines(groups), "none")
+	return cmp.Or(widget.Machines(report.Ran(r)), "none")
 }
 
 func address(r *record.Record) string {

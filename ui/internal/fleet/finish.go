@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -33,7 +34,7 @@ func (f *Fleet) Finish(w io.Writer) error {
 	for _, e := range running {
 		<-e.Op.done
 		if e.Op.result != nil {
-			errs = append(errs, fmt.Errorf("%s: %w", e.Name, e.Op.result))
+			errs = append(errs, About(e.Name, e.Op.result))
 		} else if e.Op.Verb.RollsBack() {
 			fmt.Fprintf(w, "%s was already ready, so it is kept.\n", e.Name)
 		}
@@ -56,4 +57,13 @@ func (f *Fleet) Abandon() error {
 		errs = append(errs, e.Op.leftBehind())
 	}
 	return errors.Join(errs...)
+}
+
+// About says which environment a failure is of, unless its first line does so already.
+func About(name string, err error) error {
+	words := strings.FieldsFunc(outcome.Headline(err), func(r rune) bool { return strings.ContainsRune(` ,;:"`, r) })
+	if slices.Contains(words, name) {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
 }

@@ -41,6 +41,7 @@ type Fleet struct {
 	ops     map[string]*Operation
 	drift   drift
 	entries []*Entry
+	tunnels []*Tunnel
 
 	unreadable error
 }
@@ -194,6 +195,7 @@ func (f *Fleet) merge() {
 		f.entries = append(f.entries, e)
 	}
 	slices.SortFunc(f.entries, func(a, b *Entry) int { return cmp.Compare(a.Name, b.Name) })
+	f.closeDeadTunnels()
 }
 
 // Cost sums what the environments cost an hour, and what they have cost until now.

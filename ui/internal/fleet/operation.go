@@ -24,6 +24,9 @@ const (
 	Stopping  Verb = "stopping"
 	Starting  Verb = "starting"
 	Extending Verb = "extending"
+	Retiming  Verb = "retiming"
+	Growing   Verb = "growing"
+	Shrinking Verb = "shrinking"
 	Allowing  Verb = "allowing"
 )
 
@@ -32,7 +35,9 @@ const (
 func (v Verb) RollsBack() bool { return v == Creating || v == Resuming }
 
 // Stepwise reports whether the operation has steps to watch.
-func (v Verb) Stepwise() bool { return v.RollsBack() || v == Repairing || v == Deleting }
+func (v Verb) Stepwise() bool {
+	return v.RollsBack() || v == Repairing || v == Growing || v == Deleting
+}
 
 // Work is the engine's side of an operation.
 type Work func(context.Context, engine.Observer) (engine.Snapshot, error)
@@ -109,7 +114,7 @@ func (op *Operation) leftBehind() error {
 	switch latest := op.latest.Load(); {
 	case op.Verb.RollsBack():
 		return record.ResumeOrDelete(op.name).On(err)
-	case op.Verb.Stepwise() && latest != nil:
+	case (op.Verb.Stepwise() || op.Verb == Shrinking) && latest != nil:
 		return latest.Finish().On(err)
 	}
 	return outcome.With(err, "See where it stands with: %s", outcome.Describe(op.name))

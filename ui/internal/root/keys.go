@@ -35,6 +35,11 @@ func (m *Model) typist() screen.Typist {
 	return nil
 }
 
+func (m *Model) narrowed() bool {
+	page, narrows := m.Page().(screen.Narrower)
+	return narrows && page.Narrowed()
+}
+
 func (m *Model) scope() keymap.Scope {
 	if m.pages[0] == m.matrix {
 		return keymap.Matrix
@@ -76,7 +81,7 @@ func (m *Model) dispatch(a keymap.Action) tea.Cmd {
 		return nil
 	case m.dialog != nil:
 		return m.dialog.Act(a)
-	case a == keymap.Back && len(m.pages) > 1:
+	case a == keymap.Back && len(m.pages) > 1 && !m.narrowed():
 		m.Pop()
 		return nil
 	}

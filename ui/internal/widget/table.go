@@ -11,6 +11,8 @@ type Column[T any] struct {
 	Spare int
 	// Shrink, if set, is the width that the column can be cut to before any column goes.
 	Shrink int
+	// KeepsEnd cuts a cell in its middle, for names that differ only in how they end.
+	KeepsEnd bool
 	// Least is a width to keep in reserve, so that the columns hold still while their cells fill in.
 	Least int
 }
@@ -32,7 +34,7 @@ func NewTable[T any](columns []Column[T], items []T, width int) Table[T] {
 			t.widths[i] = max(t.widths[i], c.Cell(item).Width())
 		}
 		if t.widths[i] > 0 {
-			t.widths[i] = max(t.widths[i], len(c.Title))
+			t.widths[i] = max(t.widths[i], paint.Plain.Text(c.Title).Width())
 		}
 	}
 	for t.width(true) > width {
@@ -99,10 +101,14 @@ func (t Table[T]) Rows(items []T) paint.Block {
 func (t Table[T]) line(cell func(Column[T]) paint.Line) paint.Line {
 	cells := make([]paint.Line, len(t.columns))
 	for i, c := range t.columns {
-		if c.Right {
-			cells[i] = cell(c).Right(t.widths[i])
-		} else {
-			cells[i] = cell(c).Left(t.widths[i])
+		switch content, width := cell(c), t.widths[i]; {
+		case c.Right:
+			cells[i] = content.Right(width)
+		case c.KeepsEnd && content.Width() > width:
+			end := content.Slice(content.Width()-width/2, content.Width())
+			cells[i] = paint.Join(content.Clip(width-end.Width()), end).Left(width)
+		default:
+			cells[i] = content.Left(width)
 		}
 	}
 	return paint.Separated(paint.Space(t.gap), cells...)

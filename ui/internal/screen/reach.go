@@ -1,0 +1,20 @@
+package screen
+
+import (
+	"context"
+
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/remote"
+)
+
+// Connect returns one of an environment's machines once it accepts a login. An empty node means the first.
+func (s Session) Connect(ctx context.Context, env engine.Snapshot, node string) (remote.Machine, error) {
+	shell, err := s.Engine.Shell(ctx, s.ProfileFor(env.Account), env.Ref(), node)
+	if err != nil {
+		return nil, err
+	}
+	return s.Engine.Connect(ctx, shell, func() {})
+}
+
+// Narrower is a page that can be filtered or marked. While it is, going back undoes that rather than leaving it.
+type Narrower interface{ Narrowed() bool }
