@@ -56,7 +56,8 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 	group("Choose and build", p.matrixCommand(), p.planCommand(), p.createCommand(), p.provisionCommand(),
 		p.exportCommand())
 	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.copyCommand(), p.kubeconfigCommand(),
-		p.logsCommand(), p.consoleCommand(), p.allowMeCommand(), p.extendCommand(), p.stopCommand(), p.startCommand())
+		p.logsCommand(), p.consoleCommand(), p.allowMeCommand(),
+		p.scaleCommand(), p.extendCommand(), p.expireCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover",
 		p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())
 	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand(), p.sessionCommand())

@@ -23,6 +23,7 @@ func (r *Record) novelties() []bool {
 	return []bool{
 		r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts()),
 		len(r.Borrowed) > 0,
+		len(r.Plan.Spec.Network.Ports) > 0,
 		r.Plan.Spec.NeedsAccountFeatures(),
 		r.hunts(),
 		len(r.Plan.OptionalKinds) > 0,

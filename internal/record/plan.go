@@ -142,8 +142,9 @@ func (p *Plan) Counts() map[string]int {
 
 // Ports lists those that are opened like SSH, beside it.
 func (p *Plan) Ports() []int {
-	if p.Software.Kubeadm() {
-		return []int{software.APIPort}
+	ports := slices.Clone(p.Spec.Network.Ports)
+	if p.Software.Kubeadm() && !slices.Contains(ports, software.APIPort) {
+		ports = append(ports, software.APIPort)
 	}
-	return nil
+	return ports
 }
