@@ -58,7 +58,7 @@ func TestALostMachineIsGoneAndNotCounted(t *testing.T) {
 	if got := Machines(&s.Record); !slices.Equal(got, Groups{{"g6.xlarge", 1}}) {
 		t.Errorf("machines: %v", got)
 	}
-	want := []Resource{{cloud.Instance, "i-1", true}, {cloud.Instance, "i-2", false}}
+	want := []Resource{{Kind: cloud.Instance, ID: "i-1", Gone: true}, {Kind: cloud.Instance, ID: "i-2"}}
 	if got := Resources(s); !slices.Equal(got, want) {
 		t.Errorf("resources: %v", got)
 	}
