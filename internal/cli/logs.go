@@ -40,7 +40,10 @@ func (p *Program) logsCommand() *cobra.Command {
 		}
 		var goOn func() bool
 		if *follow {
-			goOn = func() bool { return p.isInstallingOn(e.Ref(), log.Node.ID) }
+			goOn = func() bool {
+				now, _ := p.engine().Get(e.Ref())
+				return report.InstallingOn(now, log.Node.ID)
+			}
 		}
 		return p.printLog(c.Context(), log, goOn)
 	}
@@ -64,12 +67,6 @@ func (p *Program) awaitInstall(ctx context.Context, e engine.Snapshot) (_ engine
 		}
 	}
 	return e, err
-}
-
-func (p *Program) isInstallingOn(ref, nodeID string) bool {
-	e, _ := p.engine().Get(ref)
-	node := e.Node(nodeID)
-	return node != nil && report.Installing(e) && report.AtWork(*node)
 }
 
 // printLog makes do with the saved copy, since a log is wanted most when its machine is in trouble.

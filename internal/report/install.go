@@ -24,6 +24,12 @@ func Installing(s engine.Snapshot) bool {
 	return s.Status == record.Creating && (state == record.StepWriting || state == record.StepMade)
 }
 
+// InstallingOn is Installing for the node with that ID.
+func InstallingOn(s engine.Snapshot, id string) bool {
+	node := s.Node(id)
+	return node != nil && Installing(s) && AtWork(*node)
+}
+
 // InstallFailed reports whether an installation has failed since then, and its machines were kept.
 func InstallFailed(s engine.Snapshot, since time.Time) bool {
 	step := InstallStep(&s.Record)
