@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
@@ -23,21 +24,28 @@ func (p *Program) matrixCommand() *cobra.Command {
 		Long: `Show which zones offer which instance types. Offered does not mean that there is capacity.
 
 --where takes terms that must all hold: vcpu, mem (GiB), gpu (count) and gpumem (GB per GPU)
-with = >= <= > <; arch=arm64; accel=L4 (a model, maker or family); a bare word matches names.`,
+with = >= <= > <; arch=arm64; accel=L4 (a model, maker or family); efa; a bare word matches names.`,
 		Example: "  zonedeck matrix g5g.xlarge 'g6.*'\n" +
 			"  zonedeck matrix --where 'gpu=1 gpumem=24' --sort price\n" +
-			"  zonedeck matrix p5.48xlarge --all-regions",
+			"  zonedeck matrix p5.48xlarge --all-regions\n" +
+			"  zonedeck matrix --where 'gpu=1 gpumem>=24' --regions 'us-*,eu-*' --spot",
 		ValidArgsFunction: suggestions(p.typeNames).completion,
 	}
 	where := c.Flags().StringArray("where", nil, "a `filter`, such as 'gpu>=1 mem>=32'")
 	allRegions := c.Flags().Bool("all-regions", false, "look in every region")
+	some := c.Flags().StringSlice("regions", nil, "look in these regions, such as us-east-2,'eu-*'")
+	spot := c.Flags().Bool("spot", false, "list by spot price, with your free quota and recent refusals")
 	sort := c.Flags().String("sort", string(placement.ByName), "name, price, vcpu, mem or accel")
 	prices := c.Flags().Bool("prices", false,
 		"add on-demand prices to JSON and YAML; a table of one region always has them")
 	complete(c, "sort", fixed(placement.SortKeys()...))
 	c.RunE = func(c *cobra.Command, args []string) (err error) {
+		if err := refuseEmpty(c, "regions"); err != nil {
+			return err
+		}
+		world := *allRegions || len(*some) > 0
 		q := matrixQuery{sort: placement.SortKey(strings.ToLower(*sort))}
-		q.prices = *prices || q.sort == placement.ByPrice || p.output == tableFormat && !*allRegions
+		q.prices = *prices || q.sort == placement.ByPrice || p.output == tableFormat && !world
 		if !slices.Contains(placement.SortKeys(), q.sort) {
 			return outcome.Usagef("cannot sort by %q; use name, price, vcpu, mem or accel", *sort)
 		}
@@ -53,10 +61,17 @@ with = >= <= > <; arch=arm64; accel=L4 (a model, maker or family); a bare word m
 				q.patterns = append(q.patterns, pattern)
 			}
 		}
-		if *allRegions {
-			return p.worldMatrix(c.Context(), q)
+		if !world && !*spot {
+			return p.regionMatrix(c.Context(), q)
 		}
-		return p.regionMatrix(c.Context(), q)
+		regions, err := p.regionsToShow(c.Context(), *some, *allRegions)
+		switch {
+		case err != nil:
+			return err
+		case *spot:
+			return p.marketMatrix(c.Context(), q, regions)
+		}
+		return p.worldMatrix(c.Context(), q, regions)
 	}
 	return c
 }
@@ -104,11 +119,7 @@ func (p *Program) regionMatrix(ctx context.Context, q matrixQuery) error {
 	return show(p, matrixView{[]regionView{view}}, func(s *sheet) { p.regionTable(s, view) })
 }
 
-func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
-	regions, err := p.engine().Regions(ctx, p.target)
-	if err != nil {
-		return err
-	}
+func (p *Program) worldMatrix(ctx context.Context, q matrixQuery, regions []cloud.Region) error {
 	views, errs := make([]regionView, len(regions)), make([]error, len(regions))
 	unfiltered := make([][]placement.InstanceType, len(regions))
 	var group sync.WaitGroup
@@ -118,9 +129,7 @@ func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
 			detailed := !q.filter.IsZero() || q.sort != placement.ByName
 			m, err := p.engine().RegionMatrix(ctx, p.target.Profile, region, q.patterns, detailed)
 			if err != nil {
-				errs[i] = err
-				failure := text.Line(p.explain(err))
-				views[i] = regionView{region.Name, failure, []placement.Zone{}, []string{}, []typeView{}}
+				views[i], errs[i] = p.unansweredView(region.Name, err), err
 				return
 			}
 			prices, _ := awaitPrices() // they then show as unknown
@@ -128,10 +137,23 @@ func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
 		})
 	}
 	group.Wait()
+	if err := p.checkWorld(ctx, q, regions, errs, slices.Concat(unfiltered...)); err != nil {
+		return err
+	}
+	return show(p, matrixView{views}, func(s *sheet) { worldTable(s, views, q.prices) })
+}
+
+func (p *Program) unansweredView(region string, err error) regionView {
+	return regionView{region, text.Line(p.explain(err)), []placement.Zone{}, []string{}, []typeView{}}
+}
+
+// checkWorld refuses a look at several regions in which none answered, or a name was a typo.
+func (p *Program) checkWorld(
+	ctx context.Context, q matrixQuery, regions []cloud.Region, errs []error, found []placement.InstanceType,
+) error {
 	if !slices.Contains(errs, nil) {
 		return fmt.Errorf("no region answered: %w", errors.Join(errs[:min(len(errs), 3)]...))
 	}
-	found := slices.Concat(unfiltered...)
 	for _, name := range q.names() {
 		if slices.Contains(placement.Names(found), name) {
 			continue
@@ -142,5 +164,5 @@ func (p *Program) worldMatrix(ctx context.Context, q matrixQuery) error {
 		}
 	}
 	p.warn(q.idleGlobs(found))
-	return show(p, matrixView{views}, func(s *sheet) { worldTable(s, views, q.prices) })
+	return nil
 }

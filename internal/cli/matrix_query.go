@@ -28,6 +28,14 @@ type typeView struct {
 	Architecture spec.Architecture `json:"architecture,omitempty"`
 	Accelerator  string            `json:"accelerator,omitempty"`
 	PricePerHour *float64          `json:"pricePerHour,omitempty"`
+	EFA          bool              `json:"efa,omitempty"`
+
+	// The rest come with --spot.
+	SpotPrices    map[string]float64 `json:"spotPrices,omitzero"`
+	FreeVCPUs     *int               `json:"freeVcpus,omitempty"`
+	FreeSpotVCPUs *int               `json:"freeSpotVcpus,omitempty"`
+	RefusedIn     []string           `json:"refusedIn,omitempty"`
+	SpotRefusedIn []string           `json:"spotRefusedIn,omitempty"`
 }
 
 // matrixQuery is what the matrix command was asked.
@@ -74,6 +82,7 @@ func (q matrixQuery) view(m placement.Matrix, prices placement.Prices) regionVie
 		view.Types = append(view.Types, typeView{
 			Name: t.Name, Zones: m.ZonesOffering(t.Name), VCPUs: t.VCPUs, MemoryGiB: t.MemoryGiB(),
 			Architecture: t.Architecture, Accelerator: t.Accelerator.String(), PricePerHour: prices.Of(t.Name),
+			EFA: t.EFA,
 		})
 	}
 	return view

@@ -24,7 +24,9 @@ func (p *Program) regionTable(s *sheet, view regionView) {
 	row(func(z placement.Zone) string { return z.ID[strings.LastIndex(z.ID, "-")+1:] }, "", "", "", "", "")
 	for _, t := range view.Types {
 		facts := []string{
-			t.Name, strconv.Itoa(t.VCPUs), text.Number(t.MemoryGiB), t.Accelerator, text.Dollars(t.PricePerHour),
+			t.Name, strconv.Itoa(t.VCPUs), text.Number(t.MemoryGiB),
+			strings.TrimSpace(t.Accelerator + either(t.EFA, " +EFA", "")),
+			text.Dollars(t.PricePerHour),
 		}
 		if t.VCPUs == 0 {
 			facts = []string{t.Name, "", "", "", ""}

@@ -135,6 +135,10 @@ func (g *progress) events(s engine.Snapshot) (events []event) {
 	for _, refusal := range s.Refusals {
 		add(refusal.At, refusal.At.String(), "  ! %s refused %s (%s)", refusal.Zone, refusal.Type, refusal.Code)
 	}
+	for _, left := range s.Left {
+		add(left.At, "left"+left.At.String(), "  → moving on from %s to %s", left.Region, left.To)
+		add(left.Emptied, "emptied"+left.Emptied.String(), "  − nothing is left in %s", left.Region)
+	}
 	if !s.RetryAt.IsZero() {
 		left := text.Span(time.Until(s.RetryAt))
 		add(time.Now(), s.RetryAt.String(), "  No capacity anywhere; trying again in %s", left)
@@ -172,6 +176,9 @@ func underWay(s engine.Snapshot) (busy []string) {
 		if step.State == record.StepWriting || step.State == record.StepMade {
 			busy = append(busy, step.Label)
 		}
+	}
+	for _, left := range s.Unemptied() {
+		busy = append(busy, "emptying "+left.Region)
 	}
 	for _, node := range s.Nodes {
 		if s.Phase == record.Ready && (node.State == cloud.Pending || node.State == cloud.Stopping) {

@@ -53,7 +53,8 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 		}
 		root.AddCommand(commands...)
 	}
-	group("Choose and build", p.matrixCommand(), p.planCommand(), p.createCommand(), p.provisionCommand(),
+	group("Choose and build", p.matrixCommand(), p.blocksCommand(), p.planCommand(), p.createCommand(),
+		p.provisionCommand(),
 		p.exportCommand())
 	group("Use", p.listCommand(), p.describeCommand(), p.sshCommand(), p.copyCommand(), p.kubeconfigCommand(),
 		p.logsCommand(), p.consoleCommand(), p.allowMeCommand(),

@@ -27,6 +27,8 @@ func TestRoundTrips(t *testing.T) {
 		{"", "matrix --where gpu>=1 -o json --region us-east-1", 2, 25},
 		{"", "matrix p5.48xlarge --all-regions -o json", 2, 40},
 		{"", "plan --type m5.xlarge", 3, 25},
+		{"", "plan --type g6.xlarge --regions * --prefer price", 5, 250},
+		{"", "matrix g6.xlarge --all-regions --spot", 4, 100},
 		{"", create, 7, 35},
 		{"", create + " --count 50", 7, 35},
 		{create, "delete lab --yes", 7, 60},

@@ -3,6 +3,8 @@ package ec2sim
 import (
 	"fmt"
 	"time"
+
+	"github.com/zonedeck/zonedeck/internal/ec2sim/internal/catalog"
 )
 
 // Resource is a summary of one EC2 resource.
@@ -15,7 +17,12 @@ type Resource struct {
 	Zone, State string
 	// Type is set for an instance.
 	Type string
-	Tags map[string]string
+	// So are the next four. Price is the on-demand one, and Group the placement group.
+	Spot  bool
+	Price float64
+	EFAs  int
+	Group string
+	Tags  map[string]string
 }
 
 // Leftovers returns everything that a new account does not have, across all
@@ -65,7 +72,12 @@ func (s *Sim) summarize(match func(resource) bool) []Resource {
 					Tags:   cloneWritable(m.Tags),
 				}
 				if i, ok := res.(*instance); ok {
-					summary.Type = i.Type
+					summary.Type, summary.Spot = i.Type, i.Purchase.Market == marketSpot
+					summary.EFAs, summary.Group = i.Fabric.EFAs, i.Fabric.Group
+					summary.Price = catalog.RegionNamed(e.Region).OnDemandPrice(catalog.Type(i.Type))
+				}
+				if g, ok := res.(*placementGroup); ok {
+					summary.ID = g.Name // which is what calls know it by
 				}
 				found = append(found, summary)
 			}

@@ -108,7 +108,7 @@ func TestAFailoverWastesLittle(t *testing.T) {
 	}
 	oneSpot := map[string]float64{"L-3819A6DF": 4}
 	scenario(t, "it waits for its own spot quota to come free",
-		ec2sim.Conditions{Full: full("m5.xlarge", a), Quotas: oneSpot, Shutdown: 3 * time.Minute}, func(r rig) {
+		ec2sim.Conditions{Full: full("m5.xlarge", c, a), Quotas: oneSpot, Shutdown: 3 * time.Minute}, func(r rig) {
 			r.up(strings.Replace(twoPools, "[g5g.xlarge]", "[g5g.xlarge], capacityType: spot", 1))
 			overQuota := func(call ec2sim.Call) bool { return call.Outcome == "MaxSpotInstanceCountExceeded" }
 			equal(r, "the quota was met", slices.ContainsFunc(r.sent("RunInstances"), overQuota), true)

@@ -48,8 +48,9 @@ func reviewWorst(p *engine.Plan) string {
 
 // Move says that an environment has left a region, and how far that has been emptied.
 func Move(left record.Departure) string {
+	moved := fmt.Sprintf("Moved on from %s to %s", left.Region, left.To)
 	if left.Emptied.IsZero() {
-		return fmt.Sprintf("Moved on to %s; emptying %s", left.To, left.Region)
+		return moved + ", and emptying the first"
 	}
-	return fmt.Sprintf("Moved on to %s; nothing is left in %s", left.To, left.Region)
+	return moved + "; nothing is left behind"
 }

@@ -50,9 +50,9 @@ func resume(options engine.CreateOptions) command {
 	}}
 }
 
-func adopt(id string) command {
+func adopt(region, id string) command {
 	return command{adopts, func(ctx context.Context, e *engine.Engine) (engine.Snapshot, error) {
-		return e.Adopt(ctx, engine.Target{}, id, "")
+		return e.Adopt(ctx, engine.Target{Region: region}, id, "")
 	}}
 }
 

@@ -40,6 +40,7 @@ func (w *world) together(jobs ...job) []ending {
 	w.checkForeignUntouched()
 	w.checkAccountedFor(ours, shown)
 	w.checkPins(ours)
+	w.checkBounds(ours)
 	if shown.Status == record.Creating || shown.Status == record.Deleting {
 		w.t.Fatalf("no command is running, yet it shows as %s", shown.Status)
 	}
@@ -92,7 +93,7 @@ func (w *world) checkAccountedFor(ours resources, shown engine.Snapshot) {
 		looksForIt := func(s record.Step) bool {
 			return !s.Doubt.IsZero() && res.Tags[cloud.TagStep] == fmt.Sprintf("%s/%d", s.Key, s.Attempt)
 		}
-		if !strings.Contains(string(stored), res.ID) && !slices.ContainsFunc(shown.Steps, looksForIt) {
+		if !strings.Contains(string(stored), res.ID) && !slices.ContainsFunc(stepsIn(shown, res.Region), looksForIt) {
 			w.t.Fatalf("unaccounted for: %+v", res)
 		}
 	}

@@ -46,6 +46,7 @@ func (w *world) checkPromise(end ending, all []ending) {
 		if !end.on.adopted { // which knows of no plan
 			w.checkNetwork(end)
 			w.checkMachines(end)
+			w.checkHunt(end)
 			w.checkSoftware(end)
 		}
 	case end.verb == extends && end.told.Expires.After(w.deadline):
@@ -85,7 +86,8 @@ func (w *world) checkNetwork(end ending) {
 	}
 	for kind, want := range map[cloud.Kind]int{
 		cloud.VPC: 1, cloud.InternetGateway: 1, cloud.SecurityGroup: 1, cloud.KeyPair: keys,
-		cloud.Subnet: subnets, cloud.RouteTable: 1 + nats, cloud.NATGateway: nats, cloud.Address: nats,
+		cloud.Address: nats + w.elasticIPs(),
+		cloud.Subnet:  subnets, cloud.RouteTable: 1 + nats, cloud.NATGateway: nats,
 	} {
 		got := end.left.live(kind).where(func(res ec2sim.Resource) bool { return !slices.Contains(w.planted, res.ID) })
 		if len(got)+len(w.doomed.live(kind)) < want {

@@ -15,6 +15,7 @@ func randomStory(w *world) {
 		longLagStory(w)
 		return
 	}
+	w.chooseHunt()
 	w.chooseSoftware()
 	pick(w, w.beginRoughly, w.beginRoughly, w.beginSmoothly)()
 	for range 1 + w.random.IntN(5) {
@@ -41,6 +42,9 @@ func (w *world) beginRoughly() {
 
 // beginSmoothly keeps the trouble for later, since few rough creates live to meet what befalls a ready environment.
 func (w *world) beginSmoothly() {
+	if w.hunts() {
+		w.chooseCapacity()
+	}
 	w.act(fate{}, w.creating())
 	w.chooseWeather()
 }
@@ -172,11 +176,14 @@ func (w *world) adoptElsewhere() (other *computer, adopted bool) {
 	other.adopted = true
 	shown, _ := w.shown()
 	time.Sleep(time.Minute)
-	return other, w.together(job{on: other, command: adopt(shown.ID)})[0].succeeded()
+	return other, w.together(job{on: other, command: adopt(shown.Region, shown.ID)})[0].succeeded()
 }
 
 // loseComputer carries on from another one.
 func (w *world) loseComputer() {
+	if shown, _ := w.shown(); len(shown.Unemptied()) > 0 {
+		return // tags would tell of each region's part apart, and the story adopts only one
+	}
 	if other, adopted := w.adoptElsewhere(); adopted {
 		w.computer = other
 	}
@@ -194,7 +201,7 @@ func (w *world) reclaim() {
 
 // standing reports whether the environment has been ready, and no one has set out to remove it.
 func (w *world) standing() bool {
-	return w.wasReady && !w.computer.condemned && len(w.doomed) == 0 && len(w.ours().live(cloud.Subnet)) > 0
+	return w.wasReady && !w.computer.condemned && len(w.doomed) == 0 && len(w.ours().in(w.home).live(cloud.Subnet)) > 0
 }
 
 func (w *world) natsInUse() resources {
@@ -207,9 +214,10 @@ func (w *world) natsInUse() resources {
 
 // deleteNAT has someone delete a NAT gateway in the console.
 func (w *world) deleteNAT() {
-	id := pick(w, w.natsInUse()...).ID
+	nat := pick(w, w.natsInUse()...)
+	id := nat.ID
 	w.logf("someone deletes %s", id)
-	w.do("DeleteNatGateway", "NatGatewayId", id)
+	w.doIn(nat.Region, "DeleteNatGateway", "NatGatewayId", id)
 	w.computer.lostNATs = append(w.computer.lostNATs, id)
 	time.Sleep(pick(w, time.Second, 5*time.Minute, 2*time.Hour)) // going, gone, and no longer listed
 }
@@ -219,7 +227,7 @@ func (w *world) meddle() {
 	if !w.standing() {
 		return
 	}
-	ours := w.ours()
+	ours := w.ours().in(w.home)
 	subnet, vpc := ours.live(cloud.Subnet)[0], ours.live(cloud.VPC)[0]
 	pick(w,
 		func() { w.strangers = append(w.strangers, w.aws.AddStranger(subnet.ID)) },
@@ -230,9 +238,9 @@ func (w *world) meddle() {
 
 // plantAddress makes something that only a sweep by tag can know of.
 func (w *world) plantAddress(environment string) {
-	w.do("AllocateAddress", "TagSpecification.1.ResourceType", "elastic-ip",
+	w.doIn(w.home, "AllocateAddress", "TagSpecification.1.ResourceType", "elastic-ip",
 		"TagSpecification.1.Tag.1.Key", cloud.TagID, "TagSpecification.1.Tag.1.Value", environment)
-	addresses := w.ours().live(cloud.Address)
+	addresses := w.ours().in(w.home).live(cloud.Address)
 	w.planted = append(w.planted, addresses[len(addresses)-1].ID)
 	time.Sleep(10 * time.Second)
 }

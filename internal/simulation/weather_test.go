@@ -105,6 +105,7 @@ func (w *world) chooseCapacity() {
 		}
 	}
 	w.aws.Set(func(c *ec2sim.Conditions) { c.Full, c.DiesPending = full, dying })
+	w.chooseScarcityAbroad()
 }
 
 func (w *world) chooseOptions() engine.CreateOptions {

@@ -18,6 +18,8 @@ type witness struct {
 	mu sync.Mutex
 	// inUse is set, for good, once the machines may hold someone's work. wasReady is one cause of that.
 	inUse, wasReady bool
+	// home is the region that it was in use in.
+	home string
 	// doomed has what a delete, or a gc after the deadline, has tried to remove.
 	doomed resources
 	// writers has the processes that have written, in order.
@@ -28,12 +30,14 @@ func (w *world) sawReady() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inUse, w.wasReady = true, true
+	w.noteHome()
 }
 
 func (w *world) sawStart(p *process) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.inUse = w.inUse || w.standsComplete()
+	w.noteHome()
 	w.judgeCollector(p)
 }
 
@@ -111,6 +115,7 @@ func (w *world) sawRequest(p *process, body string) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.checkTakesTurns(p)
+	w.checkBid(params)
 	if removes(params.Get("Action")) {
 		w.checkRemoval(p, params)
 	}
@@ -146,7 +151,7 @@ func (w *world) checkRemoval(p *process, params url.Values) {
 			w.doomed = append(w.doomed, res)
 		case p.verb != creates && p.verb != resumes:
 			w.t.Errorf("a %s sent %s for %s", p.verb, params.Get("Action"), res.ID)
-		case w.inUse && ours.need(res):
+		case w.inUse && res.Region == w.home && ours.need(res):
 			w.t.Errorf("%s may have held someone's work, but a %s sent %s", res.ID, p.verb, params.Get("Action"))
 		}
 	}

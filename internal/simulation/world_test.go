@@ -105,6 +105,11 @@ func (w *world) logf(format string, args ...any) {
 // do makes a call as someone at the console would.
 func (w *world) do(action string, pairs ...string) {
 	w.t.Helper()
+	w.doIn(region, action, pairs...)
+}
+
+func (w *world) doIn(region, action string, pairs ...string) {
+	w.t.Helper()
 	params := url.Values{}
 	for pair := range slices.Chunk(pairs, 2) {
 		params.Set(pair[0], pair[1])

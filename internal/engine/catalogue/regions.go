@@ -15,19 +15,23 @@ import (
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
-// anchorRegion is asked for the list of regions when the user has set none. It is never used for anything else.
+// anchorRegion is asked what holds for all regions, such as their list, when the user has set none.
 const anchorRegion = "us-east-1"
 
 // Regions lists every region by name, the disabled ones too. The target needs no region.
 func (r Reader) Regions(ctx context.Context, t account.Target) ([]cloud.Region, error) {
-	if _, err := account.Resolve(ctx, r.Connector, t); errors.Is(err, account.ErrNoRegion) {
-		t.Region = anchorRegion
-	}
-	regions, err := account.LookUp(ctx, r.Connector, t, func(c cloud.Cloud) ([]cloud.Region, error) {
+	regions, err := account.LookUp(ctx, r.Connector, r.anchored(ctx, t), func(c cloud.Cloud) ([]cloud.Region, error) {
 		return c.Regions(ctx)
 	})
 	slices.SortFunc(regions, func(a, b cloud.Region) int { return strings.Compare(a.Name, b.Name) })
 	return regions, err
+}
+
+func (r Reader) anchored(ctx context.Context, t account.Target) account.Target {
+	if _, err := account.Resolve(ctx, r.Connector, t); errors.Is(err, account.ErrNoRegion) {
+		t.Region = anchorRegion
+	}
+	return t
 }
 
 // ErrRegionDisabled is the error of a region that the account has not opted in to.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/catalogue"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/wait"
@@ -87,12 +88,7 @@ func (p *preflight) quotaNeeds() []QuotaUse {
 func (p *preflight) checkQuota(use *QuotaUse) error {
 	inUse := 0
 	if instances, err := p.running.Get(); err == nil {
-		for _, instance := range instances {
-			quota, _ := placement.VCPUQuota(instance.Machine.Type, instance.Machine.Spot)
-			if quota == use.Quota && !instance.Machine.Reserved {
-				inUse += instance.Machine.VCPUs
-			}
-		}
+		inUse = catalogue.VCPUsInUse(instances, use.Quota)
 		use.InUse = &inUse
 	}
 	if limit, err := p.limit(use.Quota).Get(); err == nil {

@@ -32,7 +32,7 @@ func (p *preflight) matchFilter(pool *pool) error {
 	if len(passing) == 0 {
 		problem := fmt.Sprintf("no type in %s passes %q\n%s", p.env.Region, pool.Where, filter.Blame(p.catalogue.Types))
 		return outcome.With(errors.New(strings.TrimSpace(problem)),
-			"Try filters out with: %s", outcome.Run(outcome.VerbMatrix, "--filter", pool.Where))
+			"Try filters out with: %s", outcome.Run(outcome.VerbMatrix, "--where", pool.Where))
 	}
 	if pool.Architecture == "" && pool.Image != "" {
 		image, err := p.image(pool.Image, pool.OS, "").Get()
@@ -47,7 +47,9 @@ func (p *preflight) matchFilter(pool *pool) error {
 		pool.Architecture = cmp.Or(pool.Architecture, spec.X86)
 	}
 	pool.Architecture = cmp.Or(pool.Architecture, spec.ARM)
-	usable = slices.DeleteFunc(usable, func(t placement.InstanceType) bool { return t.Architecture != pool.Architecture })
+	usable = slices.DeleteFunc(usable, func(t placement.InstanceType) bool {
+		return t.Architecture != pool.Architecture
+	})
 	if len(usable) == 0 {
 		return fmt.Errorf("of the types in %s that pass %q, none suits the pool's architecture, os, market and efa; "+
 			"loosen the filter, or change one of those", p.env.Region, pool.Where)

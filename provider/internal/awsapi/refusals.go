@@ -113,7 +113,6 @@ var aboutResources = []verdict{{
 		InvalidGroup.NotFound InvalidSecurityGroupID.NotFound InvalidPermission.NotFound InvalidKeyPair.NotFound
 		InvalidAllocationID.NotFound InvalidAddressID.NotFound InvalidElasticIpID.NotFound
 		InvalidInstanceID.NotFound InvalidNetworkInterfaceID.NotFound InvalidVolume.NotFound
-		InvalidPlacementGroup.Unknown
 		NatGatewayNotFound InvalidNatGatewayID.NotFound InvalidVpcEndpointId.NotFound InvalidVpcEndpoint.NotFound
 		NoSuchEntity`),
 	kind: cloud.NotFound,
@@ -141,8 +140,15 @@ var aboutResources = []verdict{{
 	// The volume is already going with its machine.
 	codes: words("IncorrectState"), actions: words("ec2:DeleteVolume"), kind: cloud.InUse,
 }, {
+	// A group of the user's own, from a launch template, has advice instead.
+	codes: words("InvalidPlacementGroup.Unknown"), text: saying("zonedeck-"), kind: cloud.NotFound,
+}, {
+	codes: words("InvalidPlacementGroup.Unknown"), actions: words("ec2:DeletePlacementGroup"), kind: cloud.NotFound,
+}, {
 	// The machine runs, but that has not yet reached all of EC2.
-	codes: words("IncorrectInstanceState InvalidInstanceID"), actions: words("ec2:AssociateAddress"), kind: cloud.NotFound,
+	codes:   words("IncorrectInstanceState InvalidInstanceID"),
+	actions: words("ec2:AssociateAddress"),
+	kind:    cloud.NotFound,
 }, {
 	codes: words("IdempotentParameterMismatch IdempotentInstanceTerminated"), kind: cloud.TokenSpent,
 }}

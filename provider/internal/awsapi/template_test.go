@@ -141,6 +141,7 @@ func TestALaunchFromATemplate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			a := newAccount(ec2sim.Conditions{})
 			l := a.launchable()
+			a.arrange("CreatePlacementGroup", "GroupName=pg-1&Strategy=cluster")
 			l.Template = a.template(tc.fields + " Monitoring.Enabled=true").TemplateRef
 			if tc.change != nil {
 				tc.change(&l)

@@ -58,6 +58,7 @@ func (w words) describing(env spec.Environment) words {
 	pool := env.Pools[0]
 	w = w.flag("--region", env.Region).flag("--name", env.Name).flag("--type", pool.InstanceTypes...)
 	w = w.flag("--zone", env.Placement.Zones...).flag("--os", string(pool.OS))
+	w = w.flag("--regions", strings.Join(env.Placement.Regions, ","))
 	if pool.Count != 1 {
 		w = w.flag("--count", strconv.Itoa(pool.Count))
 	}

@@ -34,6 +34,8 @@ type Draft struct {
 	File  *spec.File
 	Types []string
 	Pins  []string // zone names, or IDs from a file
+	// Regions are where else it may go.
+	Regions []string
 }
 
 // New starts from a file, or from nothing if that is nil.
@@ -44,7 +46,7 @@ func New(file *spec.File) Draft {
 	}
 	env := file.Environment
 	settings := Settings{Name: env.Name, TTL: env.TTL, Strategy: env.Placement.Strategy}
-	return Draft{Settings: settings, File: file, Pins: env.Placement.Zones}
+	return Draft{Settings: settings, File: file, Pins: env.Placement.Zones, Regions: env.Placement.Regions}
 }
 
 // Empty reports whether there is nothing to create yet.
@@ -106,6 +108,7 @@ func (d Draft) Environment(region string) spec.Environment {
 	}
 	env.Name, env.Region, env.TTL = d.FreeName(nil), region, d.TTL
 	env.Placement.Strategy, env.Placement.Zones = d.Strategy, d.Pins
+	env.Placement.Regions = d.Regions
 	if d.Strategy != spec.Cover {
 		env.Placement.Count = 0
 	}
@@ -157,17 +160,19 @@ func (d Draft) pools() []spec.Pool {
 }
 
 // Demands lists the pools that have machines and name their types.
-// complete is false if a template, requirements or a reservation has yet to be resolved with AWS.
+// complete is false if a template, requirements, a reservation or a price has yet to be resolved with AWS.
 func (d Draft) Demands() (demands []placement.Demand, complete bool) {
-	complete = true
-	for _, p := range d.Environment("").Pools {
+	env := d.Environment("")
+	complete = env.Placement.Prefer != spec.Cheapest
+	for _, p := range env.Pools {
 		if p.Count == 0 {
 			continue
 		}
 		complete = complete && p.LaunchTemplate == nil && p.InstanceRequirements == nil && p.CapacityReservation == ""
+		complete = complete && p.Where == "" && p.MaxPricePerHour == nil
 		if len(p.InstanceTypes) > 0 {
 			demands = append(demands, placement.Demand{
-				Pool: p.Name, Count: p.Count, Types: p.InstanceTypes, Pins: p.Zones, Spot: p.CapacityType == spec.Spot,
+				Pool: p.Name, Count: p.Count, Types: p.InstanceTypes, Pins: p.Zones, Spot: p.CapacityType.TriesSpot(),
 			})
 		}
 	}

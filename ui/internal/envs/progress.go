@@ -128,6 +128,8 @@ func (p *progress) news(e *fleet.Entry, width int) paint.Block {
 	case !e.RetryAt.IsZero():
 		left := text.Span(time.Until(e.RetryAt))
 		return widget.Marked(paint.Warn, "!", "No allowed zone has capacity. Trying them again in "+left+".", width)
+	case len(e.Left) > 0 && len(e.RefusalsIn(e.Region)) == 0:
+		return widget.Marked(paint.Warn, "→", report.Move(e.Left[len(e.Left)-1])+".", width)
 	case len(e.Refusals) > 0:
 		last := e.Refusals[len(e.Refusals)-1]
 		refusal := fmt.Sprintf("%s refused %s (%s), so it moved on.", text.ShortZone(last.Zone), last.Type, last.Code)

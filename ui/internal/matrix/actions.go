@@ -14,7 +14,6 @@ import (
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/screen"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
-	"github.com/zonedeck/zonedeck/ui/internal/world"
 )
 
 // Act implements screen.Screen.
@@ -48,6 +47,8 @@ func (m *Screen) Act(a keymap.Action) tea.Cmd {
 		return m.toggleOnlyChosen()
 	case keymap.Clear:
 		return m.clear()
+	case keymap.World:
+		return m.openWorld()
 	case keymap.Automatic:
 		return m.automatic()
 	default:
@@ -74,11 +75,6 @@ func (m *Screen) actOnSubject(a keymap.Action) tea.Cmd {
 		return create.Edit(m.host, d, m.taken(), m.keeper(d))
 	case keymap.Copy, keymap.Save:
 		return create.Export(m.host, d, a)
-	case keymap.World:
-		if demands := m.demands(d); len(demands) > 0 {
-			return world.Open(m.host, demands)
-		}
-		return m.host.Warn("The file's pools have no types to look for yet.")
 	}
 	return m.host.Decline(a)
 }

@@ -14,6 +14,7 @@ import (
 
 var (
 	chosenMark = paint.Chosen.Text("● ")
+	efaMark    = paint.Muted.Text(" efa")
 	divider    = paint.Faint.Text("┊")
 )
 
@@ -123,6 +124,9 @@ func (m *Screen) row(l layout, t *placement.InstanceType, chosen, selected bool)
 	if t.Accelerator.Present() {
 		label = label.Left(max(l.name, len(t.Name)+1))
 		label = paint.Join(label, accelerator(t.Accelerator, l.label-label.Width()))
+	}
+	if t.EFA && label.Width()+efaMark.Width() <= l.label {
+		label = paint.Spread(label, efaMark, l.label)
 	}
 	price := missing(m.prices.Loading)
 	if dollars, known := m.prices.Value[t.Name]; known {

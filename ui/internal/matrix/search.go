@@ -9,7 +9,7 @@ import (
 )
 
 const filterHelp = "Part of a name, a glob such as g6*, or terms: " +
-	"gpu>=1 gpumem=24 accel=L4 vcpu<=8 mem>=32 arch=arm64. All must hold."
+	"gpu>=1 gpumem=24 accel=L4 vcpu<=8 mem>=32 arch=arm64 efa. All must hold."
 
 // search is the filter, and the state of typing it.
 type search struct {

@@ -4,6 +4,8 @@ import (
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/report"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/ui/internal/draft"
 )
 
@@ -25,10 +27,16 @@ func (m *Screen) judge(d draft.Draft) verdict {
 		return v
 	}
 	env := d.Environment(m.matrix().Region)
+	demands, unpriced := m.priced(v.demands)
 	v.choice, v.err = placement.Choose(m.matrix(), placement.Request{
-		Name: env.Name, Placement: env.Placement, Demands: v.demands,
+		Name: env.Name, Placement: env.Placement, Demands: demands,
 		Refusals: m.refusals.Value, Reservations: m.reservations.Value,
 	})
+	if unpriced && v.choice.Strategy == spec.Single && len(v.choice.Allowed) > 1 {
+		v.choice.Zones = nil
+		v.choice.Reason = "Spot takes the cheapest of " + report.ShortZones(v.choice.Allowed) +
+			". The review says which."
+	}
 	return v
 }
 

@@ -230,7 +230,9 @@ func TestWhatCouldNotBeReadIsNotPassedOffAsAnAnswer(t *testing.T) {
 		d.press("o")
 		d.shows("Not in order of price", "GetProducts")
 		d.press("w")
-		d.shows("12 of 12 unknown")
+		d.shows("12 of 12 unknown", "DescribeInstanceTypeOfferings")
+		d.press("v")
+		d.shows("12 of 12 unknown", "? denied")
 	})
 }
 

@@ -23,12 +23,8 @@ func (p *page) View(width, height int) paint.Block {
 	width -= pane
 	noteRows := min(1, height/6)
 	height -= noteRows
-	wanted := make([]string, len(p.demands))
-	for i, d := range p.demands {
-		wanted[i] = text.Or(text.Few(d.Types, 1))
-	}
 	box := paint.Box{
-		Title: paint.Dotted(widget.Title("World"), paint.Chosen.Text(strings.Join(text.Few(wanted, 2), " + "))),
+		Title: paint.Dotted(widget.Title("World"), paint.Chosen.Text(p.subject.Title)),
 		Note:  p.tally(), Foot: p.legend(), FootNote: p.regions.Position(), Flush: true,
 	}
 	body := p.regions.Table(p.columns(), width-2, height-2)

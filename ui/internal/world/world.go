@@ -1,4 +1,4 @@
-// Package world is the screen that looks for the chosen types in every region.
+// Package world is the screen that looks for some types in every region: where they are cheapest, and where they fit.
 package world
 
 import (
@@ -49,14 +49,16 @@ func (r *region) fitting(demands []placement.Demand) (names []string) {
 
 type page struct {
 	host    screen.Host
+	subject Subject
 	demands []placement.Demand
 	listing screen.Query[[]cloud.Region]
 	regions widget.List[*region]
 }
 
-// Open shows where the pools are offered.
-func Open(host screen.Host, demands []placement.Demand) tea.Cmd {
-	p := &page{host: host, demands: demands, regions: widget.NewList(func(r *region) string { return r.Name })}
+// openFit shows where the pools are offered.
+func openFit(host screen.Host, subject Subject) tea.Cmd {
+	p := &page{host: host, subject: subject, demands: subject.Demands}
+	p.regions = widget.NewList(func(r *region) string { return r.Name })
 	host.Push(p)
 	return p.load()
 }
@@ -130,6 +132,9 @@ func (p *page) Act(a keymap.Action) tea.Cmd {
 		return nil
 	case a == keymap.Refresh:
 		return p.load()
+	case a == keymap.Cells:
+		p.host.Pop()
+		return openDeals(p.host, p.subject)
 	case a != keymap.Confirm:
 		return p.host.Decline(a)
 	case !found:
@@ -142,5 +147,6 @@ func (p *page) Act(a keymap.Action) tea.Cmd {
 
 func (p *page) Hints() []screen.Hint {
 	general := screen.Hints(keymap.Back, keymap.Refresh, keymap.Quit)
-	return append([]screen.Hint{{Action: keymap.Confirm, Label: "go there"}}, general...)
+	return append([]screen.Hint{{Action: keymap.Confirm, Label: "go there"}, {Action: keymap.Cells, Label: "prices"}},
+		general...)
 }

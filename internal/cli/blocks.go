@@ -1,0 +1,77 @@
+package cli
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/kballard/go-shellquote"
+	"github.com/spf13/cobra"
+
+	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/spec"
+	"github.com/zonedeck/zonedeck/internal/text"
+)
+
+type blockView struct {
+	ID       string    `json:"id"`
+	Region   string    `json:"region"`
+	Zone     string    `json:"zone"`
+	Start    time.Time `json:"start"`
+	End      time.Time `json:"end"`
+	Price    float64   `json:"price"`
+	Currency string    `json:"currency"`
+}
+
+func (p *Program) blocksCommand() *cobra.Command {
+	c := &cobra.Command{
+		Use: "blocks TYPE", Args: takes(1, 1),
+		Short:             "List Capacity Block offers, and the command that buys one; never buys",
+		Example:           "  zonedeck blocks p5.48xlarge --count 2 --duration 2d",
+		ValidArgsFunction: suggestions(p.typeNames).completion,
+	}
+	count, length := countFlag(1), durationFlag{spec.Duration(24 * time.Hour)}
+	c.Flags().Var(&count, "count", "how many machines")
+	c.Flags().Var(&length, "duration", "how long: 1d to 14d, or whole weeks up to 182d")
+	c.RunE = func(c *cobra.Command, args []string) error {
+		name := text.Fold(args[0])
+		blocks, err := p.engine().Blocks(c.Context(), p.target, name, int(count), length.Duration)
+		if err != nil {
+			return err
+		}
+		views := make([]blockView, len(blocks))
+		for i, b := range blocks {
+			views[i] = blockView{b.ID, b.Region, b.Zone, b.Start.UTC(), b.End.UTC(), b.Price, b.Currency}
+		}
+		if len(blocks) == 0 {
+			p.say("No Capacity Block of %d × %s for %s is on offer here. Try fewer machines, another duration, "+
+				"or another --region.", count, name, length.Duration)
+			return show(p, views, func(*sheet) {})
+		}
+		defer p.say("\n%s", p.howToBuy(blocks[0]))
+		return show(p, views, func(s *sheet) { blockTable(s, blocks, int(count)) })
+	}
+	return c
+}
+
+func blockTable(s *sheet, blocks []placement.Block, count int) {
+	const layout = "Mon 2 Jan 15:04"
+	s.row("OFFER", "ZONE", "STARTS (UTC)", "ENDS (UTC)", "PRICE", "EACH, AN HOUR")
+	for _, b := range blocks {
+		money := func(amount float64) string {
+			return either(b.Currency == "USD", text.Dollars(&amount), fmt.Sprintf("%.2f %s", amount, b.Currency))
+		}
+		each := b.Price / float64(count) / b.End.Sub(b.Start).Hours()
+		s.row(b.ID, b.Zone, b.Start.UTC().Format(layout), b.End.UTC().Format(layout), money(b.Price), money(each))
+	}
+}
+
+func (p *Program) howToBuy(b placement.Block) string {
+	command := []string{"aws", "ec2", "purchase-capacity-block", "--region", b.Region}
+	if p.target.Profile != "" {
+		command = append(command, "--profile", p.target.Profile)
+	}
+	command = append(command, "--capacity-block-offering-id", b.ID, "--instance-platform", "Linux/UNIX")
+	return fmt.Sprintf("Nothing was bought%s. This buys the cheapest; it is paid up front, and cannot be cancelled:\n"+
+		"  %s\nOnce it has started, give its cr- ID as a pool's capacityReservation.",
+		p.demoNote(), shellquote.Join(command...))
+}
