@@ -9,8 +9,6 @@ const (
 	ShowEnvironments Action = "environments"
 	Up               Action = "up"
 	Down             Action = "down"
-	Left             Action = "left"
-	Right            Action = "right"
 	PageUp           Action = "page-up"
 	PageDown         Action = "page-down"
 	Top              Action = "top"
@@ -43,6 +41,8 @@ const (
 	Reverse    Action = "reverse"
 	World      Action = "world"
 	Demo       Action = "demo"
+	Left       Action = "left"
+	Right      Action = "right"
 )
 
 // The actions of the environments.
@@ -68,6 +68,9 @@ const (
 	History    Action = "history"
 	Order      Action = "order"
 	Mark       Action = "mark"
+	Logs       Action = "logs"
+	Kubeconfig Action = "kubeconfig"
+	Provision  Action = "provision"
 	Forget     Action = "forget"
 )
 
@@ -96,6 +99,8 @@ func table() []Binding {
 	type keys = []string
 	return []Binding{
 		{Choose, Matrix, keys{"space"}, "choose", "choose or drop the type", safe},
+		{Left, Matrix, keys{"left", "h"}, "left", "move to the zone before", safe},
+		{Right, Matrix, keys{"right", "l"}, "right", "move to the next zone", safe},
 		{Pin, Matrix, keys{"p"}, "pin", "pin or unpin the zone", safe},
 		{Automatic, Matrix, keys{"a"}, "auto", "automatic zone: drop pins", safe},
 		{Create, Matrix, keys{"c"}, "create", "create what is chosen", safe},
@@ -114,6 +119,9 @@ func table() []Binding {
 		{RunOnAll, Environments, keys{"x"}, "run", "run a command on every node", safe},
 		{SSHConfig, Environments, keys{"C"}, "ssh config", "copy its ssh config", safe},
 		{AllowMe, Environments, keys{"a"}, "allow me", "open SSH to my address", safe},
+		{Kubeconfig, Environments, keys{"K"}, "kubeconfig", "copy its KUBECONFIG line", safe},
+		{Provision, Environments, keys{"p"}, "provision", "install software on it", safe},
+		{Logs, Environments, keys{"l"}, "log", "show the install log", safe},
 		{Console, Environments, keys{"L"}, "boot log", "show the boot log", safe},
 		{Extend, Environments, keys{"e"}, "extend", "extend the ttl", safe},
 		{Expire, Environments, keys{"E"}, "expire", "set the deadline", safe},
@@ -147,8 +155,6 @@ func table() []Binding {
 		{Quit, Everywhere, keys{"q"}, "quit", "quit", safe},
 		{Up, Everywhere, keys{"up", "k"}, "up", "move up", safe},
 		{Down, Everywhere, keys{"down", "j"}, "down", "move down", safe},
-		{Left, Everywhere, keys{"left", "h"}, "left", "move left", safe},
-		{Right, Everywhere, keys{"right", "l"}, "right", "move right", safe},
 		{PageUp, Everywhere, keys{"pgup"}, "page up", "move up a page", safe},
 		{PageDown, Everywhere, keys{"pgdown"}, "page down", "move down a page", safe},
 		{Top, Everywhere, keys{"g", "home"}, "top", "go to the top", safe},

@@ -63,9 +63,9 @@ func oneOf[T comparable](label string, setting *T, answers ...answer[T]) *field 
 // fieldsFor lists the questions. A file has already answered those about its pools.
 func fieldsFor(d *draft.Draft, taken []string) []*field {
 	if d.File != nil {
-		return []*field{nameField(d, taken), ttlField(d), strategyField(d), waitField(d)}
+		return append(provisionFields(d), nameField(d, taken), ttlField(d), strategyField(d), waitField(d))
 	}
-	fields := []*field{nameField(d, taken), countField(d), osField(d), ttlField(d)}
+	fields := []*field{nameField(d, taken), countField(d), osField(d), stackField(d), ttlField(d)}
 	if len(d.Types) > 1 {
 		fields = append(fields, oneOf("Types", &d.Alternatives,
 			answer[bool]{false, "one pool each", "Every type is launched, so every one must be offered."},
@@ -125,7 +125,7 @@ func ttlField(d *draft.Draft) *field {
 func osField(d *draft.Draft) *field {
 	var answers []answer[spec.OS]
 	for _, os := range spec.Systems() {
-		help := "It has no GPU driver; gpu does."
+		help := "It has no GPU driver, unless Software adds one; gpu does."
 		if os == spec.GPU {
 			help = "AWS's Deep Learning base image, with the NVIDIA driver."
 		}

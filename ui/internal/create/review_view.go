@@ -23,6 +23,9 @@ func (r *review) View(width, height int) paint.Block {
 	case r.plan.Err != nil:
 		box.Border, box.Note = paint.Bad, paint.Bad.Text("refused; nothing was created")
 		body = paint.Stack(paint.Block{nil}, widget.Problem(r.host, r.plan.Err, inner))
+		for _, line := range r.provisionLines() {
+			body = paint.Paragraphs(body, paint.Plain.Wrap(line.Text, inner))
+		}
 	case plan == nil:
 		checking := widget.Working("Checking zones, images, quotas and prices with AWS…")
 		body = paint.Block{checking}.Centred(inner, height-2)
@@ -88,7 +91,7 @@ func (r *review) facts(plan *engine.Plan, width, height int) paint.Block {
 }
 
 func (r *review) lines(plan *engine.Plan) []report.Line {
-	lines := report.Review(plan)
+	lines := append(r.provisionLines(), report.Review(plan)...)
 	for i := range lines {
 		if lines[i].Label == report.CostLabel && r.host.Session().Demo {
 			lines[i].Text += " (made up for the demo)"

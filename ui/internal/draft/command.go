@@ -23,7 +23,7 @@ func (d Draft) Command(program []string, t engine.Target) (string, error) {
 	if d.Wait > 0 {
 		args = args.flag("--wait-for-capacity", spec.Duration(d.Wait).String())
 	}
-	if d.File == nil && len(env.Pools) == 1 && !d.Private {
+	if d.File == nil && len(env.Pools) == 1 && !d.Private && d.Stack == NoStack {
 		return shellquote.Join(args.describing(env)...), nil
 	}
 	data, _, err := formats.Marshal(env, spec.Zonedeck)

@@ -14,14 +14,16 @@ import (
 
 // Settings are the form's answers.
 type Settings struct {
-	Name     string // empty means one made from the first type
-	TTL      spec.Duration
-	Strategy spec.Strategy
-	Wait     time.Duration // for capacity
+	Name      string // empty means one made from the first type
+	TTL       spec.Duration
+	Strategy  spec.Strategy
+	Wait      time.Duration // for capacity
+	Provision Provision     // of a file
 
 	// The rest describe the pools, and do not apply to a file.
 	Count        int
 	OS           spec.OS
+	Stack        Stack
 	Spot         bool
 	Private      bool
 	Alternatives bool // the types share one pool, and any of them will do
@@ -36,6 +38,8 @@ type Draft struct {
 	Pins  []string // zone names, or IDs from a file
 	// Regions are where else it may go.
 	Regions []string
+
+	readings map[Provision]reading
 }
 
 // New starts from a file, or from nothing if that is nil.
@@ -46,7 +50,10 @@ func New(file *spec.File) Draft {
 	}
 	env := file.Environment
 	settings := Settings{Name: env.Name, TTL: env.TTL, Strategy: env.Placement.Strategy}
-	return Draft{Settings: settings, File: file, Pins: env.Placement.Zones, Regions: env.Placement.Regions}
+	return Draft{
+		Settings: settings, File: file, Pins: env.Placement.Zones, Regions: env.Placement.Regions,
+		readings: provisioned(file),
+	}
 }
 
 // Empty reports whether there is nothing to create yet.
@@ -102,9 +109,10 @@ func toggled(items []string, item string) []string {
 
 // Environment is the draft as a file would describe it, unchecked.
 func (d Draft) Environment(region string) spec.Environment {
-	env := spec.Environment{Pools: d.pools()}
+	env := spec.Environment{Pools: d.pools(), Software: d.Stack.Onto(spec.Software{})}
 	if d.File != nil {
-		env = d.File.Environment
+		file, _ := d.chosenFile() // Checked reports a failure
+		env = file.Environment
 	}
 	env.Name, env.Region, env.TTL = d.FreeName(nil), region, d.TTL
 	env.Placement.Strategy, env.Placement.Zones = d.Strategy, d.Pins
@@ -118,12 +126,12 @@ func (d Draft) Environment(region string) spec.Environment {
 // Checked is the draft as the pre-flight takes it, with its file's warnings.
 func (d Draft) Checked(region string) (*spec.File, error) {
 	file := spec.File{Format: spec.Zonedeck}
+	var unreadable, err error
 	if d.File != nil {
-		file = *d.File
+		file, unreadable = d.chosenFile()
 	}
-	var err error
 	file.Environment, err = d.Environment(region).Checked()
-	return &file, err
+	return &file, cmp.Or(unreadable, err)
 }
 
 // FreeName is the name that was given, or else one made from the first type that is not taken.

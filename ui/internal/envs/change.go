@@ -21,6 +21,7 @@ import (
 // Create starts a plan, and opens its progress.
 func (l *List) Create(plan *engine.Plan, options engine.CreateOptions) tea.Cmd {
 	core := l.core()
+	options.KeepFailedInstall = true // the progress page offers the choice
 	intended := engine.Snapshot{Status: record.Creating, Record: record.Record{
 		Name: plan.Spec.Name, Region: plan.Target.Region, Goal: record.Up, Phase: record.Creating,
 		Created: time.Now(), Plan: plan.Plan, Zones: plan.Choice.Zones,
@@ -44,11 +45,13 @@ func (c controls) resume(e *fleet.Entry) tea.Cmd {
 		verb = fleet.Deleting
 	case len(next) > 0 && !next.Has(outcome.VerbResume):
 		return c.host.Warn("Resuming would not help %s (%s). Next: %s.", e.Name, e.Reason, next.Say(c.host.Voice))
+	case e.IsProtected() && installFailed(e):
+		verb = fleet.Installing
 	case e.IsProtected():
 		verb = fleet.Repairing
 	}
 	resume := func(ctx context.Context, profile, name string, observe engine.Observer) (engine.Snapshot, error) {
-		return core.Resume(ctx, profile, name, engine.CreateOptions{}, observe)
+		return core.Resume(ctx, profile, name, engine.CreateOptions{KeepFailedInstall: true}, observe)
 	}
 	return c.watch(verb, e.Snapshot, resume)
 }

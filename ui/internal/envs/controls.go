@@ -44,17 +44,18 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 		keymap.Resume: c.resume, keymap.Delete: c.delete, keymap.Forget: c.forget, keymap.Save: c.save,
 		keymap.Files: c.files, keymap.Tunnel: c.tunnel, keymap.RunOnAll: c.broadcast,
 		keymap.Scale: c.scale, keymap.Expire: c.expire,
+		keymap.Logs: c.logs, keymap.Kubeconfig: c.kubeconfig, keymap.Provision: c.provision,
 	}[a]
 	readsOnly := slices.Contains([]keymap.Action{
 		keymap.SSH, keymap.Copy, keymap.SSHConfig, keymap.Console,
-		keymap.Files, keymap.Tunnel, keymap.RunOnAll,
+		keymap.Files, keymap.Tunnel, keymap.RunOnAll, keymap.Kubeconfig,
 	}, a)
 	switch {
 	case a == keymap.Again && e.ID != "":
 		return c.again(e.Snapshot)
 	case !known:
 		return c.host.Decline(a)
-	case a == keymap.Save:
+	case a == keymap.Save, a == keymap.Logs: // a saved log outlives its machine
 	case e.Gone() && (a == keymap.Delete || a == keymap.Forget):
 		c.fleet.Dismiss(e.Name)
 		return c.host.Say("%s has nothing left in AWS.", e.Name)
@@ -88,6 +89,7 @@ var actions = map[outcome.Verb]keymap.Action{
 	outcome.VerbAllowMe: keymap.AllowMe, outcome.VerbConsole: keymap.Console, outcome.VerbDelete: keymap.Delete,
 	outcome.VerbExtend: keymap.Extend, outcome.VerbResume: keymap.Resume, outcome.VerbSSH: keymap.SSH,
 	outcome.VerbStart: keymap.Start, outcome.VerbExpire: keymap.Expire, outcome.VerbScale: keymap.Scale,
+	outcome.VerbLogs: keymap.Logs, outcome.VerbKubeconfig: keymap.Kubeconfig, outcome.VerbProvision: keymap.Provision,
 }
 
 // actionFor is screen.Performer for a page whose keys act on the named environment.

@@ -103,6 +103,9 @@ func (c controls) facts(e *fleet.Entry, width int) (block paint.Block) {
 	if notice := report.TimerNotice(&e.Record); notice != "" {
 		block = append(block, widget.Fact("", 9, paint.Warn, notice, width)...)
 	}
+	for _, fact := range softwareFacts(e) {
+		add(fact.Label, fact.Text)
+	}
 	made := fmt.Sprintf("%s by %s", widget.Ago(e.Created), e.Owner[strings.LastIndex(e.Owner, ":")+1:])
 	if e.Adopted {
 		made += "; adopted"

@@ -20,6 +20,13 @@ func (c controls) pageHints(name string) []screen.Hint {
 // hintsFor lists the keys that suit an environment's status.
 func hintsFor(e *fleet.Entry) []screen.Hint {
 	switch {
+	case cancellable(e) && report.Installing(e.Snapshot):
+		return append(screen.Hints(keymap.Logs, keymap.SSH), screen.Hint{Action: keymap.Delete, Label: "roll back"})
+	case report.Installing(e.Snapshot):
+		return screen.Hints(keymap.Logs, keymap.SSH)
+	case installFailed(e):
+		retry := []screen.Hint{{Action: keymap.Resume, Label: "retry"}}
+		return append(retry, screen.Hints(keymap.Logs, keymap.SSH, keymap.Delete, keymap.Provision)...)
 	case cancellable(e):
 		return []screen.Hint{{Action: keymap.Delete, Label: "roll back"}}
 	case e.Busy() || e.Gone():
@@ -46,11 +53,14 @@ func readyHints(e *fleet.Entry) []screen.Hint {
 	if e.Expires.IsZero() {
 		actions = []keymap.Action{keymap.SSH, keymap.Delete, keymap.Expire}
 	}
+	if e.Plan.Software.Kubernetes != nil {
+		actions = slices.Insert(actions, 1, keymap.Kubeconfig)
+	}
 	if !hasSpot(e) {
 		actions = append(actions, keymap.Stop)
 	}
 	return screen.Hints(append(actions,
-		keymap.Files, keymap.Tunnel, keymap.Scale, keymap.Copy, keymap.Console, keymap.AllowMe)...)
+		keymap.Files, keymap.Tunnel, keymap.Scale, keymap.Provision, keymap.Copy, keymap.Console, keymap.AllowMe)...)
 }
 
 // nextHints puts the likeliest next action before some others.

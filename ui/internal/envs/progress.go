@@ -25,9 +25,12 @@ type progress struct {
 	scroll widget.Scroll
 	// steered is set once the user scrolls; until then the page keeps the work in sight.
 	steered bool
+	install installation
 }
 
-func (c controls) follow(name string) { c.host.Push(&progress{controls: c, name: name}) }
+func (c controls) follow(name string) {
+	c.host.Push(&progress{controls: c, name: name, install: newInstallation()})
+}
 
 func (p *progress) Busy() bool { return p.busy(p.name) }
 
@@ -35,6 +38,11 @@ func (p *progress) Busy() bool { return p.busy(p.name) }
 func (p *progress) Close() { p.fleet.Dismiss(p.name) }
 
 func (p *progress) Act(a keymap.Action) tea.Cmd {
+	if e := p.fleet.Find(p.name); atSoftware(e) {
+		if cmd, taken := p.actOnNode(a, e); taken {
+			return cmd
+		}
+	}
 	if p.scroll.Move(a) {
 		p.steered = true
 		return nil
@@ -51,6 +59,9 @@ func (p *progress) View(width, height int) paint.Block {
 	if e == nil {
 		return vanished(p.name, width, height)
 	}
+	if atSoftware(e) {
+		return p.viewInstallation(e, width, height)
+	}
 	const roomyHeight = 28
 	inner := width - paint.Inset
 	var gap, cards paint.Block
@@ -65,7 +76,8 @@ func (p *progress) View(width, height int) paint.Block {
 	if e.Goal != record.Down {
 		tasks = buildTasks(e, true)
 	}
-	top := paint.Stack(gap, paint.Block{meter(e, tasks, inner)}, gap)
+	finished, total := tally(tasks)
+	top := paint.Stack(gap, paint.Block{meter(e, "", finished, total, inner)}, gap)
 	room := height - 2 - len(top)
 	if e.Goal != record.Down && (gap == nil || len(story)+len(tasks) > room) {
 		tasks = buildTasks(e, false)
@@ -80,8 +92,7 @@ func (p *progress) View(width, height int) paint.Block {
 	return box.Draw(body, width, height)
 }
 
-func meter(e *fleet.Entry, tasks []task, width int) paint.Line {
-	done, total := tally(tasks)
+func meter(e *fleet.Entry, label string, done, total, width int) paint.Line {
 	tone, _ := look(e.Status)
 	switch {
 	case e.Busy():
@@ -96,7 +107,7 @@ func meter(e *fleet.Entry, tasks []task, width int) paint.Line {
 	}
 	figures := clock
 	if total > 0 {
-		figures = paint.Join(paint.Muted.Textf("  %d of %d", done, total), clock)
+		figures = paint.Join(paint.Muted.Textf("  %s%d of %d", label, done, total), clock)
 	}
 	return paint.Join(widget.Bar(tone, done, total, width-figures.Width()), figures)
 }

@@ -36,22 +36,24 @@ func (c controls) onNode(e *fleet.Entry, title string, do func(node string) tea.
 }
 
 func (c controls) shell(e *fleet.Entry) tea.Cmd {
+	return c.onNode(e, "Shell on which machine?", func(node string) tea.Cmd { return c.shellOn(e, node) })
+}
+
+func (c controls) shellOn(e *fleet.Entry, node string) tea.Cmd {
 	s := c.host.Session()
-	return c.onNode(e, "Shell on which machine?", func(node string) tea.Cmd {
-		find := func(ctx context.Context) (engine.Shell, error) {
-			return s.Engine.Shell(ctx, s.ProfileFor(e.Account), e.Name, node)
-		}
-		if !s.Demo {
-			return connect(c.host, e.Name, find)
-		}
-		return widget.Fetch(c.host, "Shell on "+e.Name, widget.DialogWidth+8, func() (widget.Document, error) {
-			shell, err := find(s.Context)
-			return func(width int) paint.Block {
-				return paint.Paragraphs(
-					paint.Muted.Wrap("The demo's machines are not real. Outside it, this would run:", width),
-					paint.Plain.Wrap(shell.CommandLine(nil), width))
-			}, err
-		})
+	find := func(ctx context.Context) (engine.Shell, error) {
+		return s.Engine.Shell(ctx, s.ProfileFor(e.Account), e.Ref(), node)
+	}
+	if !s.Demo {
+		return connect(c.host, e.Name, find)
+	}
+	return widget.Fetch(c.host, "Shell on "+e.Name, widget.DialogWidth+8, func() (widget.Document, error) {
+		shell, err := find(s.Context)
+		return func(width int) paint.Block {
+			return paint.Paragraphs(
+				paint.Muted.Wrap("The demo's machines are not real. Outside it, this would run:", width),
+				paint.Plain.Wrap(shell.CommandLine(nil), width))
+		}, err
 	})
 }
 

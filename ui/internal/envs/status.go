@@ -49,7 +49,7 @@ func heading(e *fleet.Entry) paint.Line { return paint.Dotted(widget.Title(e.Nam
 // hasProgress reports whether there is a build or a delete to watch, or the story of one that failed.
 func hasProgress(e *fleet.Entry) bool {
 	building := e.Status == record.Creating || e.Status == record.Deleting
-	return e.Gone() || building || e.Op.Running() && e.Op.Verb.Stepwise()
+	return e.Gone() || building || installFailed(e) || e.Op.Running() && e.Op.Verb.Stepwise()
 }
 
 func nodeState(n record.Node) paint.Line {

@@ -17,17 +17,18 @@ type Verb string
 
 // The operations.
 const (
-	Creating  Verb = "creating"
-	Resuming  Verb = "resuming"
-	Repairing Verb = "repairing"
-	Deleting  Verb = "deleting"
-	Stopping  Verb = "stopping"
-	Starting  Verb = "starting"
-	Extending Verb = "extending"
-	Retiming  Verb = "retiming"
-	Growing   Verb = "growing"
-	Shrinking Verb = "shrinking"
-	Allowing  Verb = "allowing"
+	Creating   Verb = "creating"
+	Resuming   Verb = "resuming"
+	Repairing  Verb = "repairing"
+	Installing Verb = "installing"
+	Deleting   Verb = "deleting"
+	Stopping   Verb = "stopping"
+	Starting   Verb = "starting"
+	Extending  Verb = "extending"
+	Retiming   Verb = "retiming"
+	Growing    Verb = "growing"
+	Shrinking  Verb = "shrinking"
+	Allowing   Verb = "allowing"
 )
 
 // RollsBack reports whether cancelling the operation removes the environment,
@@ -36,7 +37,7 @@ func (v Verb) RollsBack() bool { return v == Creating || v == Resuming }
 
 // Stepwise reports whether the operation has steps to watch.
 func (v Verb) Stepwise() bool {
-	return v.RollsBack() || v == Repairing || v == Growing || v == Deleting
+	return v.RollsBack() || v == Repairing || v == Installing || v == Growing || v == Deleting
 }
 
 // Work is the engine's side of an operation.

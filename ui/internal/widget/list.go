@@ -88,6 +88,9 @@ func (s *Scroll) Move(a keymap.Action) bool { return move(&s.top, a, s.height, s
 // Reveal scrolls just far enough down from the top to show a line.
 func (s *Scroll) Reveal(line, height int) { s.top = line - height + 1 }
 
+// AtEnd reports whether the last line is in sight.
+func (s *Scroll) AtEnd() bool { return s.top >= s.length-s.height }
+
 // View returns the lines in sight.
 func (s *Scroll) View(b paint.Block, height int) paint.Block {
 	s.height, s.length = max(height, 0), len(b)
