@@ -71,8 +71,8 @@ func bringUp(ctx context.Context, r *journal.Run, options CreateOptions, leftove
 	if err := r.Build(ctx, Desired(r.View()).Stage(record.SoftwareStage)); err != nil {
 		return giveUpInstall(ctx, r, options, err)
 	}
-	if err := r.Commit((*record.Record).MarkReady); err != nil {
-		return giveUp(ctx, r, options, err)
+	if err := r.Commit((*record.Record).MarkReady); err != nil { // the machines are sound, and they bill
+		return leave(r, record.Creating, err, record.ResumeOrDelete(r.View().Name))
 	}
 	return reportLeftover(r, cmp.Or(leftover, untidy))
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -98,6 +99,30 @@ func (s *heldStore) Put(rec *record.Record) error {
 		return record.ErrBusy
 	}
 	return s.Store.Put(rec)
+}
+
+// fullStore has no room for the commit that would end a create.
+type fullStore struct{ record.Store }
+
+func (s fullStore) Put(rec *record.Record) error {
+	if rec.EverReady() {
+		return syscall.ENOSPC
+	}
+	return s.Store.Put(rec)
+}
+
+func TestALastCommitThatFailsSaysWhatRuns(t *testing.T) {
+	scenario(t, "the disk fills", ec2sim.Conditions{}, func(r rig) {
+		store := r.Store
+		r.Store = fullStore{store}
+		s, err := r.create(pair, engine.CreateOptions{})
+		r.fails(err, outcome.Remains, "no space left", s.Nodes[0].ID, "zonedeck resume lab")
+		r.Store = store
+		s, err = r.resume()
+		r.ok(err)
+		equal(r, "status", s.Status, record.Ready)
+		equal(r, "launches", len(r.sent("RunInstances")), 1)
+	})
 }
 
 func TestALostKeyIsNoSuccess(t *testing.T) {
