@@ -3,7 +3,6 @@ package state
 import (
 	"bytes"
 	"cmp"
-	"encoding/json"
 	"errors"
 	"slices"
 	"strings"
@@ -46,10 +45,12 @@ func readEntry(later bool, key, data []byte) entry {
 // decode returns a record, or else why there is none.
 func decode(name string, data []byte) (*record.Record, record.Unreadable) {
 	var r record.Record
-	err := json.Unmarshal(data, &r)
+	err := unmarshal(data, &r)
 	if err != nil { // a newer format may have changed a field's type
-		var head struct{ Version int }
-		_ = json.Unmarshal(data, &head)
+		var head struct {
+			Version int `json:"version"`
+		}
+		_ = unmarshal(data, &head)
 		r.Version = head.Version
 	}
 	switch {
@@ -78,7 +79,7 @@ func (e entry) remove(tx *bbolt.Tx) error {
 }
 
 func write(tx *bbolt.Tx, r *record.Record, later bool) error {
-	data, err := json.Marshal(r)
+	data, err := marshal(r)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -20,16 +21,51 @@ import (
 	"github.com/zonedeck/zonedeck/internal/app"
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
+	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/state"
 )
 
 // A fixture is the demo's folder as a release left it: a database, and the simulated
 // account that its records describe. Never regenerate one; add one for each new format.
-func openFixture(tb testing.TB, format int) (dir string, stored map[string][]byte) {
+func copyFixture(tb testing.TB, name string) (dir string) {
 	tb.Helper()
-	dir, stored = tb.TempDir(), map[string][]byte{}
-	if err := os.CopyFS(dir, os.DirFS(fmt.Sprint("testdata/format-", format))); err != nil {
+	dir = tb.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join("testdata", name))); err != nil {
 		tb.Fatal(err)
 	}
+	return dir
+}
+
+// revive gives an environment a new private key, since a fixture keeps none.
+func revive(t *testing.T, e *engine.Engine, name string) engine.Snapshot {
+	t.Helper()
+	s, err := e.Get(name)
+	if err == nil {
+		_, err = remote.Keys{Dir: e.KeysDir, Random: e.Random}.Ensure(s.ID)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return s
+}
+
+func deleteAll(t *testing.T, e *engine.Engine, names ...string) {
+	t.Helper()
+	for _, name := range names {
+		if s, err := e.Delete(t.Context(), "", name, nil); err != nil || s.Status != record.Deleted {
+			t.Fatalf("%s is %s after its delete, %v", name, s.Status, err)
+		}
+	}
+	left, err := e.Discover(t.Context(), engine.Target{}, false)
+	if err != nil || left.Err() != nil || len(left.Found) > 0 {
+		t.Errorf("left %+v, %v", left, err)
+	}
+}
+
+// openFixture copies that of a format, and gives its records as they are stored, by name.
+func openFixture(tb testing.TB, format int) (dir string, stored map[string][]byte) {
+	tb.Helper()
+	dir, stored = copyFixture(tb, fmt.Sprint("format-", format)), map[string][]byte{}
 	keep := func(_, data []byte) error {
 		if _, packed, inHistory := bytes.Cut(data, []byte("\n")); inHistory {
 			unpacker, _ := gzip.NewReader(bytes.NewReader(packed))
@@ -121,24 +157,73 @@ func TestEveryFormatCanBeResumedAndDeleted(t *testing.T) {
 		synctest.Test(t, func(t *testing.T) {
 			dir, _ := openFixture(t, format)
 			e := app.Demo(dir)
-			killed, _ := e.Get("killed")
+			killed := revive(t, e, "killed")
 			time.Sleep(time.Until(killed.Created.Add(time.Hour)))
 			defer time.Sleep(time.Minute) // for lookups that were no longer waited for
 			s, err := e.Resume(t.Context(), "", "killed", engine.CreateOptions{}, nil)
 			if err != nil || s.Status != record.Ready || s.Nodes[0].ID != killed.Nodes[0].ID {
 				t.Fatalf("format %d: resume gives %s, %v", format, s.Status, err)
 			}
-			for _, name := range []string{"ready", "killed"} {
-				if _, err := e.Delete(t.Context(), "", name, nil); err != nil {
-					t.Fatal(err)
-				}
-			}
-			left, err := e.Discover(t.Context(), engine.Target{}, false)
-			if err != nil || left.Err() != nil || len(left.Found) > 0 {
-				t.Errorf("format %d: left %+v, %v", format, left, err)
-			}
+			deleteAll(t, e, "ready", "killed")
 		})
 	}
+}
+
+// The fixture has what the first release left: "early" was killed while it built the network, and
+// "half" while its machine shut down.
+func TestWhatTheFirstReleaseLeftIsFinishedAndDeleted(t *testing.T) {
+	states := map[string]struct{ before, resumed record.Status }{
+		"ready":   {record.Ready, record.Ready},
+		"stopped": {record.Stopped, record.Stopped},
+		"expired": {record.Expired, record.Expired},
+		"early":   {record.Interrupted, record.Ready},
+		"half":    {record.Interrupted, record.Deleted},
+	}
+	for _, resume := range []bool{false, true} {
+		synctest.Test(t, func(t *testing.T) {
+			e := app.Demo(copyFixture(t, "first-release"))
+			time.Sleep(time.Until(revive(t, e, "early").Created.Add(time.Hour)))
+			defer time.Sleep(time.Minute) // for lookups that were no longer waited for
+			for name, want := range states {
+				before, err := e.Get(name)
+				if err != nil || before.Status != want.before {
+					t.Fatalf("%s is %s, %v", name, before.Status, err)
+				}
+				if !resume {
+					continue
+				}
+				s, err := e.Resume(t.Context(), "", name, engine.CreateOptions{}, nil)
+				if s.Status != want.resumed || (err != nil) != (s.Status == record.Expired) || s.Format() != 1 {
+					t.Errorf("%s is %s in format %d once resumed, %v", name, s.Status, s.Format(), err)
+				}
+				for _, node := range before.Nodes {
+					if len(s.Nodes) != 1 || s.Nodes[0].ID != node.ID {
+						t.Errorf("%s had %s, and has %+v once resumed", name, node.ID, s.Nodes)
+					}
+				}
+			}
+			deleteAll(t, e, slices.Sorted(maps.Keys(states))...)
+		})
+	}
+}
+
+// The first release wrote with encoding/json.
+func TestARecordIsWrittenAsTheFirstReleaseWould(t *testing.T) {
+	dir, _ := openFixture(t, 1)
+	store := state.New(dir)
+	r, _ := store.Get("ready")
+	r.Error, r.Zones = "<a & b> \xff", nil
+	if err := store.Put(r); err != nil {
+		t.Fatal(err)
+	}
+	r.Error = "<a & b> \uFFFD"
+	want, _ := json.Marshal(r)
+	transact(t, dir, func(environments *bbolt.Bucket) error {
+		if got := environments.Get([]byte("ready")); !bytes.Equal(got, want) {
+			t.Errorf("stored\n%s\nwant\n%s", got, want)
+		}
+		return nil
+	})
 }
 
 // BenchmarkList lists copies of a real record of one machine.
@@ -163,5 +248,17 @@ func BenchmarkList(b *testing.B) {
 				}
 			}
 		})
+	}
+}
+
+// BenchmarkPut is one commit of a real record, which reads the stored one first.
+func BenchmarkPut(b *testing.B) {
+	dir, _ := openFixture(b, 1)
+	store := state.New(dir)
+	model, _ := store.Get("killed")
+	for b.Loop() {
+		if err := store.Put(model); err != nil {
+			b.Fatal(err)
+		}
 	}
 }

@@ -3,7 +3,6 @@ package state
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"io"
 	"slices"
@@ -76,7 +75,7 @@ func (h *history) insert(r *record.Record) error {
 	if err != nil {
 		return err
 	}
-	summary, err := json.Marshal(r.Summary())
+	summary, err := marshal(r.Summary())
 	if err != nil {
 		return err
 	}
@@ -94,10 +93,12 @@ func (h *history) pack(key []byte, r *record.Record) ([]byte, error) {
 		h.packer, _ = gzip.NewWriterLevel(nil, gzip.BestSpeed) // it fails only for an unknown level
 	}
 	h.packer.Reset(packed)
-	if err := json.NewEncoder(h.packer).Encode(r); err != nil {
+	data, err := marshal(r)
+	if err != nil {
 		return nil, err
 	}
-	err := h.packer.Close()
+	_, err = h.packer.Write(data)
+	err = errors.Join(err, h.packer.Close())
 	return packed.Bytes(), err
 }
 

@@ -1,7 +1,6 @@
 package state
 
 import (
-	"encoding/json"
 	"slices"
 	"time"
 
@@ -14,7 +13,7 @@ func refusalsKey(account, region string) string { return account + "/" + region 
 
 func (s *store) recentRefusals(tx *bbolt.Tx, key string) (refusals []placement.Refusal, err error) {
 	if data := tx.Bucket(refusalsBucket).Get([]byte(key)); data != nil {
-		if err := json.Unmarshal(data, &refusals); err != nil {
+		if err := unmarshal(data, &refusals); err != nil {
 			return nil, s.damaged(err)
 		}
 	}
@@ -38,7 +37,7 @@ func (s *store) AddRefusal(account, region string, refusal placement.Refusal) er
 			return err
 		}
 		repeated := func(r placement.Refusal) bool { return r.Slot == refusal.Slot && r.Spot == refusal.Spot }
-		data, err := json.Marshal(append(slices.DeleteFunc(refusals, repeated), refusal))
+		data, err := marshal(append(slices.DeleteFunc(refusals, repeated), refusal))
 		if err != nil {
 			return err
 		}
