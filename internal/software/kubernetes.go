@@ -70,13 +70,23 @@ func (r *resolver) kubeadm() {
 	if r.runtimeName() == spec.Docker {
 		k.CRIDockerdVersion = defaultCRIDockerd
 	}
-	usual := spec.Flannel
-	versions := map[spec.NetworkPlugin]string{spec.Flannel: defaultFlannel, spec.Calico: defaultCalico}
-	if r.holodeck {
-		usual, versions[spec.Calico] = spec.Calico, holodeckCalico
+	k.NetworkPlugin, k.NetworkPluginVersion = r.networkPlugin(*wish, k.Version)
+}
+
+func (r *resolver) networkPlugin(wish spec.Kubernetes, kubernetes string) (spec.NetworkPlugin, string) {
+	if wish.NetworkPlugin == spec.Flannel || wish.NetworkPlugin == "" && !r.holodeck {
+		return spec.Flannel, cmp.Or(wish.NetworkPluginVersion, defaultFlannel)
 	}
-	k.NetworkPlugin = cmp.Or(wish.NetworkPlugin, usual)
-	k.NetworkPluginVersion = cmp.Or(wish.NetworkPluginVersion, versions[k.NetworkPlugin])
+	old, usual := Before(kubernetes, firstForCalico332), defaultCalico
+	if old || r.holodeck {
+		usual = holodeckCalico
+	}
+	version := cmp.Or(wish.NetworkPluginVersion, usual)
+	if old && !Before(version, "3.32") {
+		r.refuse(fmt.Sprintf("Calico %s is too new for Kubernetes %s", version, kubernetes),
+			"use Calico "+usual+", or Kubernetes "+firstForCalico332+" or later")
+	}
+	return spec.Calico, version
 }
 
 func (r *resolver) poolsWithCgroupV1() []string {

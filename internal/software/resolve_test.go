@@ -129,6 +129,14 @@ func TestOpenVersionsAreTheNearestThatWork(t *testing.T) {
 	}
 }
 
+func TestCalicoIsOneThatTheClusterAccepts(t *testing.T) {
+	for kubernetes, calico := range map[string]string{"1.30.4": "3.31.5", "1.31": "3.32.1"} {
+		plan := resolved(t, "{'kubernetes': {'networkPlugin': 'calico', 'version': '"+kubernetes+"'}}",
+			pool("p", "", "m5.large"))
+		equal(t, calico, plan.Kubernetes.NetworkPluginVersion)
+	}
+}
+
 func TestWhatCannotWorkIsRefusedAndWhatIsDoubtfulIsWarnedOf(t *testing.T) {
 	const refused, warned = true, false
 	for _, c := range []struct {
@@ -155,6 +163,8 @@ func TestWhatCannotWorkIsRefusedAndWhatIsDoubtfulIsWarnedOf(t *testing.T) {
 		{"'kubernetes': {'version': '1.36'}, 'containerRuntime': {'version': '1.7.27'}", "m5.large", "", refused,
 			"use containerd 2.2 or later, or Kubernetes 1.35"},
 		{"'kubernetes': {'version': '1.35'}", "m5.large", "ubuntu-20.04", refused, "use Kubernetes 1.34"},
+		{"'kubernetes': {'version': '1.30', 'networkPlugin': 'calico', 'networkPluginVersion': '3.32.0'}", "m5.large",
+			"", refused, "use Calico 3.31.5, or Kubernetes 1.31"},
 		{"'kubernetes': {'version': '1.27'}", "m5.large", "", refused, "too old"},
 		{"'kubernetes': {}", "m5.large t3.micro", "", refused, "t3.micro is too small"},
 		{"'scripts': [{'name': 'a', 'file': 'a.sh'}]", "m5.large", "", refused, "has no text"},

@@ -33,6 +33,7 @@ const (
 	oldestKeptKubernetes = "1.34" // earlier ones get no more fixes
 	newestKubernetes     = "1.37"
 	lastForCgroupV1      = "1.34"
+	firstForCalico332    = "1.31" // Calico's definitions use CEL's isCIDR from 3.32 on
 	lastForContainerd1   = "1.35"
 	oldestContainerd     = "1.6"  // the first with version 1 of the CRI
 	oldestToolkit        = "1.14" // where the toolkit's present repository begins
