@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"slices"
@@ -106,6 +107,19 @@ func TestSoftware(t *testing.T) {
 		r.down()
 		_, err = os.Stat(r.KubeconfigPath(s.ID))
 		equal(r, "the kubeconfig is gone", os.IsNotExist(err), true)
+	})
+	scenario(t, "a drop at the very end does not cost the cluster", ec2sim.Conditions{}, func(r rig) {
+		fleet, _ := r.machines()
+		var asked atomic.Int32
+		r.Dialer = remote.Fake{Handle: func(ctx context.Context, call remote.Call) error {
+			if strings.HasSuffix(call.Command, " kubeconfig") && asked.Add(1) == 1 {
+				return &remote.ConnectError{Node: call.Route.Node.Name}
+			}
+			return fleet.Handle(ctx, call)
+		}}
+		_, err := os.Stat(r.KubeconfigPath(r.up(cluster).ID))
+		r.ok(err)
+		equal(r, "requests for the kubeconfig", asked.Load(), 2)
 	})
 	scenario(t, "only a replacement is installed and joined", ec2sim.Conditions{}, func(r rig) {
 		fleet, _ := r.machines()

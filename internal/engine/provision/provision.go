@@ -70,7 +70,7 @@ func work(ctx context.Context, r *journal.Run, log io.Writer) error {
 		return explain(rec, err)
 	}
 	if rec.Plan.Software.Kubeadm() {
-		if _, err := fetchKubeconfig(ctx, r.Reach, rec, *rec.ControlPlane()); err != nil {
+		if err := keepKubeconfig(ctx, r, rec); err != nil {
 			return fmt.Errorf("cannot fetch the kubeconfig: %w", err)
 		}
 	}
@@ -79,6 +79,20 @@ func work(ctx context.Context, r *journal.Run, log io.Writer) error {
 			rec.Nodes[i].Software.Proven = !rec.Nodes[i].State.Ending()
 		}
 	})
+}
+
+func keepKubeconfig(ctx context.Context, r *journal.Run, rec *record.Record) error {
+	leader := *rec.ControlPlane()
+	machine, err := r.Dial(leader)
+	if err != nil {
+		return err
+	}
+	credentials, err := install.AwaitKubeconfig(ctx, install.Node{Name: leader.Name, Machine: machine}, r.Patience)
+	if err != nil {
+		return err
+	}
+	_, err = storeKubeconfig(r.Reach.Keys, rec, leader, credentials)
+	return err
 }
 
 // reopen clears the progress of the nodes that have work to do. With a new control plane, that is all of them.

@@ -66,6 +66,15 @@ func Kubeconfig(ctx context.Context, controlPlane Machine) (Credentials, error) 
 	return ParseKubeconfig([]byte(file))
 }
 
+// AwaitKubeconfig is Kubeconfig for the end of an installation, which a dropped connection or a reboot must not undo.
+func AwaitKubeconfig(ctx context.Context, controlPlane Node, patience Patience) (Credentials, error) {
+	file, err := insist(ctx, patience.Times(requestLimit), controlPlane, request{verb: wire.Kubeconfig})
+	if err != nil {
+		return Credentials{}, err
+	}
+	return ParseKubeconfig([]byte(file))
+}
+
 // ParseKubeconfig takes the certificates and the key from a kubeconfig of one cluster, and nothing else.
 func ParseKubeconfig(file []byte) (Credentials, error) {
 	var config kubeconfig
