@@ -108,6 +108,14 @@ func TestSoftware(t *testing.T) {
 		_, err = os.Stat(r.KubeconfigPath(s.ID))
 		equal(r, "the kubeconfig is gone", os.IsNotExist(err), true)
 	})
+	scenario(t, "ranges that leave the installer out", ec2sim.Conditions{}, func(r rig) {
+		const elsewhere = pair + "\nnetwork: {ingress: [192.0.2.0/28]}\nsoftware: {containerRuntime: docker"
+		plan := r.mustPlan(elsewhere + "}")
+		r.mentions(fmt.Sprint(plan.Warnings), "network.ingress lacks this computer's public address")
+		equal(r, "ranges", fmt.Sprint(plan.Ingress), "[192.0.2.0/28]")
+		s := r.up(elsewhere + ", defaults: holodeck}")
+		equal(r, "ports", r.openPorts(), "22 192.0.2.0/28, 22 "+s.CallerCIDR)
+	})
 	scenario(t, "a drop at the very end does not cost the cluster", ec2sim.Conditions{}, func(r rig) {
 		fleet, _ := r.machines()
 		var asked atomic.Int32

@@ -9,6 +9,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/remote"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
@@ -23,6 +24,8 @@ func (p *preflight) startIngress() (finish func() error) {
 	if len(p.plan.Ingress) > 0 {
 		if slices.Contains(p.plan.Ingress, "0.0.0.0/0") {
 			p.warn("network.ingress opens SSH to the whole internet")
+		} else if p.env.Software.Wanted() {
+			return p.startInstallersWayIn()
 		}
 		return func() error { return nil }
 	}
@@ -35,6 +38,28 @@ func (p *preflight) startIngress() (finish func() error) {
 		}
 		p.plan.callerCIDR = netip.PrefixFrom(own, own.BitLen()).String()
 		p.plan.Ingress = []string{p.plan.callerCIDR}
+		return nil
+	}
+}
+
+// startInstallersWayIn looks whether the named ranges let this computer in to install. If they do not, Holodeck's
+// files get its address too, as they do in Holodeck. Others only get a warning, since ssh may go another way.
+func (p *preflight) startInstallersWayIn() (finish func() error) {
+	address := wait.Optional(p.ctx, p.cloud.CallerAddress)
+	return func() error {
+		own := address.OrZero()
+		admits := func(cidr string) bool { return netip.MustParsePrefix(cidr).Contains(own) }
+		switch {
+		case !p.plan.Software.NeedsSSH() || slices.ContainsFunc(p.plan.Ingress, admits):
+		case !own.IsValid():
+			p.warn("software is installed over ssh, so this computer must be in a range that SSH is open to")
+		case p.env.Software.Defaults == spec.HolodeckDefaults:
+			p.plan.callerCIDR = netip.PrefixFrom(own, own.BitLen()).String()
+			p.plan.Ingress = append(slices.Clone(p.plan.Ingress), p.plan.callerCIDR)
+		default:
+			p.warn("software is installed over ssh, and network.ingress lacks this computer's public address, %s; "+
+				"add it, unless ssh goes another way", own)
+		}
 		return nil
 	}
 }

@@ -49,6 +49,10 @@ func readHolodeck(d *draft) {
 		d.Fail("spec", "there is nothing to launch", "add spec.instance or spec.cluster")
 	}
 	d.holodeckSoftware(file.Spec.holodeckSoftware, file.Spec.Cluster)
+	if len(d.Network.Ingress) > 0 && !d.Software.Wanted() { // to install, the pre-flight adds the address
+		d.warn(
+			"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that")
+	}
 }
 
 func (d *draft) holodeckAuth(auth holodeckAuth) {
@@ -66,10 +70,6 @@ func (d *draft) holodeckInstance(instance *holodeckInstance) {
 		spec.Pool{Name: spec.MainPool, Count: 1, InstanceTypes: []string{instance.Type}})
 	d.Network.Ingress = instance.IngressIPRanges
 	d.origins["network.ingress"] = at.Key("ingressIpRanges")
-	if len(instance.IngressIPRanges) > 0 {
-		d.warn(
-			"only ingressIpRanges may reach SSH, whereas Holodeck adds your own address; zonedeck allow-me does that")
-	}
 }
 
 // holodeckCluster follows Holodeck: there is a private subnet, but the nodes
