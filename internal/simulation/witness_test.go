@@ -22,6 +22,8 @@ type witness struct {
 	home string
 	// doomed has what a delete, or a gc after the deadline, has tried to remove.
 	doomed resources
+	// agreed has the IDs of the machines that the user has let a scale destroy.
+	agreed []string
 	// writers has the processes that have written, in order.
 	writers []*process
 }
@@ -147,6 +149,7 @@ func (w *world) checkRemoval(p *process, params url.Values) {
 	for _, res := range ours {
 		switch {
 		case !aimsAt(params, res.ID) || w.doomed.has(res.ID) && asked:
+		case slices.Contains(w.agreed, res.ID) && (p.verb == scales || p.verb == resumes):
 		case asked:
 			w.doomed = append(w.doomed, res)
 		case p.verb != creates && p.verb != resumes:

@@ -36,13 +36,28 @@ func Set(ctx context.Context, r *journal.Run, ttl spec.Duration) error {
 	case rec.Expires.IsZero():
 		return setFirst(ctx, r, deadline)
 	}
-	if err := publish(ctx, r, deadline); err != nil {
+	if err := bringForward(ctx, r, deadline); err != nil {
+		return outcome.With(err, "Try again with: %s", outcome.Run(outcome.VerbExpire, rec.Name, ttl.String()))
+	}
+	return nil
+}
+
+// bringForward writes the record first, so that it never promises more time than the machines have.
+// Should the tags stay as they were, a later comparison with AWS puts it right.
+func bringForward(ctx context.Context, r *journal.Run, deadline time.Time) error {
+	old := r.View().Expires
+	if err := store(r, deadline); err != nil {
 		return err
 	}
+	if err := tag(ctx, r, deadline); err != nil {
+		if cloud.KindOf(err) == cloud.Denied {
+			r.Note(func(rec *record.Record) { rec.MoveDeadline(old) })
+		}
+		return fmt.Errorf("the deadline may still be %s: %w", cloud.ExpiryTag(old), err)
+	}
 	if err := Tell(ctx, r, deadline); err != nil {
-		return outcome.With(fmt.Errorf("gc now goes by %s, but %w", cloud.ExpiryTag(deadline), err),
-			"Until it has been, it runs to the old one. Try again with: %s",
-			outcome.Run(outcome.VerbExpire, rec.Name, ttl.String()))
+		return fmt.Errorf("gc now goes by %s, but a machine keeps to the old deadline: %w",
+			cloud.ExpiryTag(deadline), err)
 	}
 	return nil
 }
