@@ -15,7 +15,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/catalogue"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
-	"github.com/zonedeck/zonedeck/internal/engine/network"
 	"github.com/zonedeck/zonedeck/internal/engine/preflight"
 	"github.com/zonedeck/zonedeck/internal/engine/survey"
 	"github.com/zonedeck/zonedeck/internal/outcome"
@@ -62,8 +61,6 @@ type (
 	Discovery = survey.Discovery
 	// Found is an environment as its tags describe it.
 	Found = survey.Found
-	// NoNewVPC is inside the error of a create that could make no network, but could borrow one.
-	NoNewVPC = network.NoNewVPC
 	// Shell is the way to one node.
 	Shell = remote.Route
 )

@@ -93,14 +93,6 @@ func (e *Engine) Reservations(ctx context.Context, t Target) ([]placement.Reserv
 	})
 }
 
-// VPCs lists those of the region's VPCs that an environment could borrow.
-func (e *Engine) VPCs(ctx context.Context, t Target) ([]placement.VPC, error) {
-	return account.LookUp(ctx, e.Connector, t, func(c cloud.Cloud) ([]placement.VPC, error) {
-		all, err := c.VPCs(ctx, "")
-		return placement.Borrowable(all), err
-	})
-}
-
 // Refusals lists the launches that recently found no capacity, from any process on this computer.
 func (e *Engine) Refusals(account, region string) ([]placement.Refusal, error) {
 	return e.Store.Refusals(account, region)

@@ -102,17 +102,20 @@ func Borrowable(all []VPC) []VPC {
 
 // Summary says in a few words where the VPC has subnets.
 func (v VPC) Summary() string {
-	var parts []string
-	for _, private := range []bool{false, true} {
-		zones := v.Zones(private)
-		for i := range zones {
-			zones[i] = text.ShortZone(zones[i])
-		}
-		if len(zones) > 0 {
-			parts = append(parts, sortOfSubnet(private)+" in "+strings.Join(zones, " "))
-		}
+	parts := []string{v.SummaryOf(false), v.SummaryOf(true)}
+	return strings.Join(where(parts, func(part string) bool { return part != "" }), ", ")
+}
+
+// SummaryOf is Summary for one sort of subnet.
+func (v VPC) SummaryOf(private bool) string {
+	zones := v.Zones(private)
+	if len(zones) == 0 {
+		return ""
 	}
-	return strings.Join(parts, ", ")
+	for i := range zones {
+		zones[i] = text.ShortZone(zones[i])
+	}
+	return sortOfSubnet(private) + " in " + strings.Join(zones, " ")
 }
 
 func sortOfSubnet(private bool) string {

@@ -54,7 +54,7 @@ func (f *File) With(d AccountDefaults) (e Environment, filled []string, err erro
 	fill("ssh.user", ssh.User == "" && d.SSH.User != "", func() { ssh.User = d.SSH.User })
 	tags := mergeTags(d.Tags, e.Tags)
 	fill("tags", len(tags) > len(e.Tags), func() { e.Tags = tags })
-	fill("ttl", e.TTL == 0 && d.TTL != 0, func() { e.TTL = d.TTL })
+	fill("ttl", !f.NoTTL && e.TTL == 0 && d.TTL != 0, func() { e.TTL = d.TTL })
 	iam := IAM{cmp.Or(e.IAM.PermissionsBoundary, d.IAM.PermissionsBoundary), cmp.Or(e.IAM.Path, d.IAM.Path)}
 	fill("iam", iam != e.IAM, func() { e.IAM = iam })
 	if filled == nil {

@@ -18,7 +18,7 @@ type File struct {
 	Warnings    []string // what the file asks for that is not applied
 	// Withheld says that the file asks for more, which only --provision would do.
 	Withheld bool
-	// NoDefaults declines the account's defaults, and NewKey only their key.
-	NoDefaults, NewKey bool
-	Source             []byte // as it was read, so that an export can change the zones alone
+	// NoDefaults declines the account's defaults, NewKey only their key, and NoTTL their ttl.
+	NoDefaults, NewKey, NoTTL bool
+	Source                    []byte // as it was read, so that an export can change the zones alone
 }

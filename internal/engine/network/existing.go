@@ -29,16 +29,6 @@ func VPCID(call journal.Call) string {
 	return call.ID(VPCStep)
 }
 
-// NoNewVPC is a refusal to make a network, in a region that has some to borrow.
-type NoNewVPC struct {
-	Cause error
-	VPCs  []placement.VPC
-}
-
-func (e *NoNewVPC) Unwrap() error { return e.Cause }
-
-func (e *NoNewVPC) Error() string { return e.Cause.Error() + Offer(e.VPCs) }
-
 // Offer lists VPCs, if there are any, on lines to follow the refusal of a network.
 func Offer(vpcs []placement.VPC) string {
 	if len(vpcs) == 0 {
@@ -59,10 +49,7 @@ func offering(task journal.Task) journal.Task {
 		if kind := cloud.KindOf(err); kind != cloud.Denied && kind != cloud.OverQuota {
 			return made, err
 		}
-		if vpcs := Borrowable(ctx, call.Cloud); len(vpcs) > 0 {
-			return made, &NoNewVPC{Cause: err, VPCs: vpcs}
-		}
-		return made, err
+		return made, fmt.Errorf("%w%s", err, Offer(Borrowable(ctx, call.Cloud)))
 	}
 	return task
 }

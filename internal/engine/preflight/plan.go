@@ -20,6 +20,8 @@ type Plan struct {
 	Warnings  []string
 	Quotas    []QuotaUse
 	Defaulted Defaulted
+	// Alternatives are the VPCs to borrow, if a new one is known to be out of reach.
+	Alternatives []placement.VPC
 	// Fallbacks are the plans for the other regions, in the order that they would first be tried.
 	Fallbacks []*Plan
 

@@ -55,7 +55,8 @@ func (p *preflight) warnOfVPCLimit(vpcs int, lookup *wait.Future[float64]) {
 	more := requestMore(placement.VPCQuota, p.env.Region, vpcs+defaultLimit)
 	if limit, err := lookup.Get(); err == nil && float64(vpcs) >= limit {
 		p.plan.noRoomForVPC = true
-		more += network.Offer(network.Borrowable(p.ctx, p.cloud))
+		p.plan.Alternatives = network.Borrowable(p.ctx, p.cloud)
+		more += network.Offer(p.plan.Alternatives)
 		p.warn(
 			"%s has reached its limit of %.0f VPCs, so the create will probably fail; delete one, or ask for more: %s",
 			p.env.Region, limit, more)

@@ -63,7 +63,8 @@ func oneOf[T comparable](label string, setting *T, answers ...answer[T]) *field 
 // fieldsFor lists the questions. A file has already answered those about its pools.
 func fieldsFor(d *draft.Draft, taken []string) []*field {
 	if d.File != nil {
-		return append(provisionFields(d), nameField(d, taken), ttlField(d), strategyField(d), waitField(d))
+		return append(provisionFields(d), nameField(d, taken), ttlField(d), strategyField(d), networkField(d),
+			waitField(d))
 	}
 	fields := []*field{nameField(d, taken), countField(d), osField(d), stackField(d), ttlField(d)}
 	if len(d.Types) > 1 {
@@ -77,10 +78,7 @@ func fieldsFor(d *draft.Draft, taken []string) []*field {
 			answer[bool]{false, "on-demand", "Yours until you delete it."},
 			answer[bool]{true, "spot", "Much cheaper, but AWS may take it back at two minutes' notice."}),
 		strategyField(d),
-		oneOf("Network", &d.Private,
-			answer[bool]{false, "public", "A public address, with SSH open to your own address only."},
-			answer[bool]{true, "private", "No public address, so no SSH from here. " +
-				"It reaches out through a NAT gateway, which bills by the hour."}),
+		networkField(d),
 		waitField(d))
 }
 

@@ -60,7 +60,7 @@ func (f *form) Act(a keymap.Action) tea.Cmd {
 		return nil
 	}
 	f.host.Dismiss()
-	return f.done(f.draft.Settings)
+	return settleVPC(f.host, f.draft, f.done)
 }
 
 func (f *form) Hints() []screen.Hint {

@@ -28,6 +28,8 @@ type review struct {
 	plan   screen.Query[*engine.Plan]
 	file   string // the draft as YAML
 	scroll widget.Scroll
+	// offered is set once the picker of VPCs has opened by itself.
+	offered bool
 }
 
 func (r *review) Busy() bool { return r.plan.Loading }
@@ -40,6 +42,9 @@ func (r *review) check(then func() tea.Cmd) tea.Cmd {
 	data, _, _ := formats.Marshal(d.Environment(s.Target.Region), spec.Zonedeck) // the check below reports any mistake
 	r.file = string(data)
 	r.plan.Reset()
+	if then == nil {
+		then = r.offerVPCs
+	}
 	return r.plan.Ask(func() (*engine.Plan, error) {
 		file, err := d.Checked(s.Target.Region)
 		if err != nil {
@@ -48,7 +53,11 @@ func (r *review) check(then func() tea.Cmd) tea.Cmd {
 		if err := s.Engine.CheckName(file.Environment.Name); err != nil {
 			return nil, err
 		}
-		return s.Engine.Preflight(s.Context, s.Target, file)
+		plan, err := s.Engine.Preflight(s.Context, s.Target, file)
+		if err == nil {
+			s.Engine.TryNewVPC(s.Context, plan)
+		}
+		return plan, err
 	}, then)
 }
 

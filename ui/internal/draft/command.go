@@ -59,6 +59,7 @@ func (w words) describing(env spec.Environment) words {
 	w = w.flag("--region", env.Region).flag("--name", env.Name).flag("--type", pool.InstanceTypes...)
 	w = w.flag("--zone", env.Placement.Zones...).flag("--os", string(pool.OS))
 	w = w.flag("--regions", strings.Join(env.Placement.Regions, ","))
+	w = w.flag("--vpc", env.Network.VPC).flag("--via", string(env.SSH.Via))
 	if pool.Count != 1 {
 		w = w.flag("--count", strconv.Itoa(pool.Count))
 	}

@@ -18,7 +18,8 @@ type Settings struct {
 	TTL       spec.Duration
 	Strategy  spec.Strategy
 	Wait      time.Duration // for capacity
-	Provision Provision     // of a file
+	Way       Way
+	Provision Provision // of a file
 
 	// The rest describe the pools, and do not apply to a file.
 	Count        int
@@ -38,6 +39,7 @@ type Draft struct {
 	Pins  []string // zone names, or IDs from a file
 	// Regions are where else it may go.
 	Regions []string
+	Account Account
 
 	readings map[Provision]reading
 }
@@ -117,6 +119,7 @@ func (d Draft) Environment(region string) spec.Environment {
 	env.Name, env.Region, env.TTL = d.FreeName(nil), region, d.TTL
 	env.Placement.Strategy, env.Placement.Zones = d.Strategy, d.Pins
 	env.Placement.Regions = d.Regions
+	d.Way.apply(&env)
 	if d.Strategy != spec.Cover {
 		env.Placement.Count = 0
 	}
@@ -131,6 +134,7 @@ func (d Draft) Checked(region string) (*spec.File, error) {
 		file, unreadable = d.chosenFile()
 	}
 	file.Environment, err = d.Environment(region).Checked()
+	d.leaveTTL(&file)
 	return &file, cmp.Or(unreadable, err)
 }
 

@@ -164,6 +164,14 @@ func networkTable(e *fleet.Entry, width int) (rows paint.Block) {
 			rows = append(rows, widget.Fact(step.Label, labelWidth, paint.Plain, ids, width)...)
 		}
 	}
+	for _, res := range report.Resources(e.Snapshot) {
+		if res.Borrowed && !e.Gone() {
+			rows = append(rows, widget.Fact("Borrowed", labelWidth, paint.Plain, res.Kind.Label()+" "+res.ID, width)...)
+		}
+	}
+	if len(rows) > 0 && e.Plan.ViaSessions() {
+		rows = append(rows, widget.Fact("SSH goes through", labelWidth, paint.Plain, "Session Manager", width)...)
+	}
 	sources := e.Plan.Ingress
 	if len(e.Plan.Spec.Network.Ingress) == 0 && e.CallerCIDR != "" {
 		sources = []string{e.CallerCIDR}

@@ -162,6 +162,7 @@ func (m *Screen) toggleOnlyChosen() tea.Cmd {
 
 func (m *Screen) clear() tea.Cmd {
 	m.draft, m.onlyChosen = draft.New(nil), false
+	m.draft.Enter(m.account.Value)
 	m.resolved.Reset()
 	m.narrow()
 	return m.host.Say("Cleared the types, pins and settings.")

@@ -26,6 +26,7 @@ type Screen struct {
 	refusals     screen.Query[[]placement.Refusal]
 	reservations screen.Query[[]placement.Reservation]
 	resolved     screen.Query[[]placement.Demand] // a file's pools, as AWS resolves them
+	account      screen.Query[draft.Account]
 	scores       screen.Query[scores]
 
 	draft   draft.Draft
@@ -65,6 +66,7 @@ func (m *Screen) Leave() {
 	for _, query := range queries {
 		query.Reset()
 	}
+	m.leaveAccount()
 	m.zone = ""
 	m.rebuild()
 }
@@ -101,7 +103,8 @@ func (m *Screen) Recall() tea.Cmd {
 }
 
 func (m *Screen) refresh() tea.Cmd {
-	return tea.Batch(m.askCatalogue(), m.askPrices(), m.askReservations(), m.resolve(), m.askSpotPrices())
+	return tea.Batch(m.askCatalogue(), m.askPrices(), m.askReservations(), m.resolve(), m.askSpotPrices(),
+		m.askAccount())
 }
 
 func (m *Screen) askCatalogue() tea.Cmd {

@@ -1,6 +1,7 @@
 package matrix
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/placement"
@@ -25,6 +26,9 @@ func (m *Screen) tray(l layout, mostPools int) paint.Block {
 	label := paint.Muted.Text("qualifies")
 	if t, ok := m.rows.Current(); ok && m.draft.Empty() {
 		label = paint.Join(label, paint.Muted.Text(" for "), paint.Plain.Text(t.Name))
+	}
+	if b := m.verdict.borrowing; b != nil {
+		label = paint.Join(label, paint.Muted.Text(" in "+cmp.Or(b.VPC.Name, b.VPC.ID)))
 	}
 	label = paint.Join(paint.Space(gutterWidth), label.Left(l.label+l.figures()))
 	return paint.Stack(paint.Block{paint.Rule(title)}, pools, paint.Block{paint.Join(label, l.cells(m.qualifiesCell))})

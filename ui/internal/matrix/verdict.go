@@ -11,9 +11,10 @@ import (
 
 // verdict is where the subject would go, worked out from the catalogue alone.
 type verdict struct {
-	demands []placement.Demand
-	choice  placement.Choice
-	err     error
+	demands   []placement.Demand
+	choice    placement.Choice
+	borrowing *placement.Borrowing
+	err       error
 }
 
 func (m *Screen) place() { m.verdict = m.judge(m.subject()) }
@@ -26,11 +27,15 @@ func (m *Screen) judge(d draft.Draft) verdict {
 	if _, complete := d.Demands(); m.blind() || !complete && !m.resolved.Known {
 		return v
 	}
+	v.borrowing, v.err = d.Borrowing()
+	if v.err != nil {
+		return v
+	}
 	env := d.Environment(m.matrix().Region)
 	demands, unpriced := m.priced(v.demands)
 	v.choice, v.err = placement.Choose(m.matrix(), placement.Request{
 		Name: env.Name, Placement: env.Placement, Demands: demands,
-		Refusals: m.refusals.Value, Reservations: m.reservations.Value,
+		Refusals: m.refusals.Value, Reservations: m.reservations.Value, Borrowing: v.borrowing,
 	})
 	if unpriced && v.choice.Strategy == spec.Single && len(v.choice.Allowed) > 1 {
 		v.choice.Zones = nil
@@ -49,6 +54,7 @@ func (m *Screen) offers(d placement.Demand, zone string) bool {
 func (m *Screen) qualifies(z placement.Zone) bool {
 	excluded := m.draft.Environment("").Placement.ExcludeZones
 	return z.Usable() && !slices.Contains(excluded, z.Name) && !slices.Contains(excluded, z.ID) &&
+		m.verdict.borrowing.Lack(z.Name) == "" &&
 		!slices.ContainsFunc(m.verdict.demands, func(d placement.Demand) bool { return !m.offers(d, z.Name) })
 }
 
