@@ -148,9 +148,9 @@ func giveUpRepair(r *journal.Run, cause error) error {
 
 func rollBack(ctx context.Context, r *journal.Run, cause error) error {
 	r.Note(func(rec *record.Record) { rec.Error = outcome.Headline(cause) })
+	cause = account.Advise(cause, r.Cloud.Profile())
 	if err := takeDown(ctx, r, nil); err != nil {
 		return outcome.Errorf(outcome.Remains, "%w\nThe rollback did not finish: %w", cause, err)
 	}
-	return fmt.Errorf("%w\nEverything was rolled back; nothing is left in AWS",
-		account.Advise(cause, r.Cloud.Profile()))
+	return fmt.Errorf("%w\nEverything was rolled back; nothing is left in AWS", cause)
 }

@@ -86,8 +86,16 @@ func TestDelete(t *testing.T) {
 			}
 		})
 		_, err := r.Delete(r.ctx, "", "lab", nil)
-		r.fails(err, outcome.Remains, protected, "OperationNotPermitted")
+		r.fails(err, outcome.Remains, protected, "OperationNotPermitted", "--no-disable-api-termination")
 		equal(r, "machines", r.has(cloud.Instance), "2a m5.large")
+	})
+	scenario(t, "a refused launch and its denied rollback each keep their advice", ec2sim.Conditions{}, func(r rig) {
+		codes := map[string]string{"RunInstances": "InvalidAMIID.NotFound", "DeleteKeyPair": "UnauthorizedOperation"}
+		r.aws.Set(func(c *ec2sim.Conditions) {
+			c.Intercept = func(call ec2sim.Call) ec2sim.Fault { return ec2sim.Fault{Code: codes[call.Action]} }
+		})
+		_, err := r.create(pair, engine.CreateOptions{})
+		r.fails(err, outcome.Remains, "Allowed AMIs", "zonedeck iam-policy", "zonedeck delete lab")
 	})
 	scenario(t, "a record is acted on in its own account only", ec2sim.Conditions{}, func(r rig) {
 		s := r.up(gpu)

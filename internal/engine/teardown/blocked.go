@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/inventory"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 )
 
@@ -112,8 +113,21 @@ func (t *teardown) unlinkGroups(ctx context.Context, vpc cloud.Owned, occupants 
 	return nil
 }
 
-// stuckError says what could not be removed and why, or returns nil if everything went.
+// stuckError says what could not be removed and what to do about it, or returns nil if everything went.
 func (t *teardown) stuckError() error {
+	err := t.whatIsStuck()
+	for _, d := range t.items {
+		if !d.refused() {
+			continue
+		}
+		for _, remedy := range outcome.Remedies(account.Advise(d.refusal, t.run.Cloud.Profile())) {
+			err = remedy.On(err)
+		}
+	}
+	return err
+}
+
+func (t *teardown) whatIsStuck() error {
 	var refusals string
 	for _, d := range t.items {
 		if d.refused() {

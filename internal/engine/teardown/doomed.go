@@ -23,6 +23,8 @@ type doomed struct {
 	accepted bool
 	blocked  int  // how often AWS has said that it is in use
 	spared   bool // it stays for the sake of something that is stuck
+	// refusal is the answer with which AWS turned its deletion down.
+	refusal error
 }
 
 func (d *doomed) open() bool {

@@ -172,5 +172,6 @@ func (t *teardown) hear(d *doomed, asked time.Time, err error) {
 		d.become(record.RemovalGone)
 	default:
 		d.stick(outcome.Headline(err))
+		d.refusal = err
 	}
 }
