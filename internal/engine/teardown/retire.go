@@ -38,7 +38,8 @@ func ReleaseSteps(ctx context.Context, r *journal.Run, keys []string) error {
 		}
 	}
 	for _, owned := range rec.Title().ClaimAll(resources) {
-		err := wait.Poll(ctx, "the machines to let go of "+owned.Resource().ID, wait.ShutdownLimit, func() (bool, error) {
+		awaited := "the machines to let go of " + owned.Resource().ID
+		err := wait.Poll(ctx, awaited, wait.ShutdownLimit, func() (bool, error) {
 			err := r.Steward.Remove(ctx, owned)
 			if kind := cloud.KindOf(err); kind == cloud.InUse || kind == cloud.NotFound {
 				return kind == cloud.NotFound, nil

@@ -15,7 +15,6 @@ import (
 	"github.com/aws/smithy-go/middleware"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
-	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/prompt"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -31,8 +30,10 @@ type Connector struct {
 
 	mu       sync.Mutex
 	logins   map[loginKey]*login
-	sessions map[engine.Target]*session
+	sessions map[sessionKey]*session
 }
+
+type sessionKey struct{ profile, region string }
 
 // loginKey tells apart the two loads of a profile that has no region: assuming a role needs one.
 type loginKey struct {
@@ -87,7 +88,7 @@ func (c *Connector) session(ctx context.Context, profile, region string) (*sessi
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.logins == nil {
-		c.logins, c.sessions = map[loginKey]*login{}, map[engine.Target]*session{}
+		c.logins, c.sessions = map[loginKey]*login{}, map[sessionKey]*session{}
 	}
 	l, err := c.login(ctx, loginKey{profile: profile}, "")
 	if err != nil {
@@ -105,7 +106,7 @@ func (c *Connector) session(ctx context.Context, profile, region string) (*sessi
 			return nil, err
 		}
 	}
-	key := engine.Target{Profile: profile, Region: region}
+	key := sessionKey{profile, region}
 	if c.sessions[key] == nil {
 		c.sessions[key] = newSession(c, l, region)
 	}
