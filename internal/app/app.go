@@ -80,6 +80,7 @@ func Demo(dir string) *engine.Engine { return demoEngine(dir, nil) }
 func demoEngine(dir string, log *slog.Logger) *engine.Engine {
 	connector := provider.Through(ec2sim.Demo(filepath.Join(dir, "world.json")), DemoRegion, log)
 	e := New(demoConnector{connector}, dir, filepath.Join(dir, "cache"))
+	e.OwnFlags = []string{"--demo"}
 	machines := fake.New(fake.Options{Dir: filepath.Join(dir, "machines"), Speed: demoSpeed})
 	e.Dialer = remote.Fake{Handle: machines.Handle, Disks: filepath.Join(dir, "disks")}
 	return e

@@ -26,6 +26,10 @@ const (
 	PlacementGroup   Kind = "placement-group"
 	Role             Kind = "role"
 	InstanceProfile  Kind = "instance-profile"
+	Cluster          Kind = "eks-cluster"
+	Schedule         Kind = "schedule"
+	LoadBalancer     Kind = "load-balancer"
+	TargetGroup      Kind = "target-group"
 )
 
 // Facts is all that the engine and the screens know of a kind.
@@ -52,6 +56,8 @@ type Facts struct {
 	BearsDeadline bool
 	// GoesSlowly is set if AWS only starts to delete it when asked.
 	GoesSlowly bool
+	// Consistent is set if reads of it never lag, so that its absence is proof at once.
+	Consistent bool
 	// ReadyWithin is how long it may take to become ready, if that is longer than a machine may.
 	ReadyWithin time.Duration
 }
@@ -86,6 +92,22 @@ var table = Table{{
 	Make: "ec2:RunInstances", Find: "ec2:DescribeInstances", Remove: "ec2:TerminateInstances",
 	Swept: true, Occupant: true, Watched: true, BearsDeadline: true, GoesSlowly: true,
 }, {
+	Kind: Cluster, Label: "EKS cluster", Price: Price{ByTheHour, ClusterPrice},
+	Make: "eks:CreateCluster", Find: "eks:DescribeCluster", Remove: "eks:DeleteCluster",
+	Swept: true, Optional: true, Watched: true, GoesSlowly: true, Consistent: true, ReadyWithin: 30 * time.Minute,
+}, {
+	Kind: Schedule, Label: "schedule", Price: free,
+	Make: "scheduler:CreateSchedule", Find: "scheduler:GetSchedule", Remove: "scheduler:DeleteSchedule",
+	After: []Kind{Cluster}, Swept: true, Optional: true, Consistent: true,
+}, {
+	Kind: LoadBalancer, Label: "load balancer", Price: Price{ByTheHour, 0.025},
+	Find: "elasticloadbalancing:DescribeLoadBalancers", Remove: "elasticloadbalancing:DeleteLoadBalancer",
+	After: []Kind{Instance, Cluster}, // a controller would make it again
+}, {
+	Kind: TargetGroup, Label: "target group", Price: free,
+	Find: "elasticloadbalancing:DescribeTargetGroups", Remove: "elasticloadbalancing:DeleteTargetGroup",
+	After: []Kind{Instance, Cluster, LoadBalancer},
+}, {
 	Kind: Volume, Label: "volume", Price: withItsMachine,
 	Make: "ec2:RunInstances", Find: "ec2:DescribeVolumes", Remove: "ec2:DeleteVolume",
 	After: []Kind{Instance}, Swept: true,
@@ -116,7 +138,7 @@ var table = Table{{
 }, {
 	Kind: Role, Label: "IAM role", Price: free,
 	Make: "iam:CreateRole", Find: "iam:ListRoles", Remove: "iam:DeleteRole",
-	After: []Kind{Instance, InstanceProfile}, Swept: true, Optional: true, Global: true,
+	After: []Kind{Instance, InstanceProfile, Cluster, Schedule}, Swept: true, Optional: true, Global: true,
 }, {
 	Kind: KeyPair, Label: "key pair", Price: free,
 	Make: "ec2:ImportKeyPair", Find: "ec2:DescribeKeyPairs", Remove: "ec2:DeleteKeyPair",
@@ -124,11 +146,12 @@ var table = Table{{
 }, {
 	Kind: SecurityGroup, Label: "security group", Price: free,
 	Make: "ec2:CreateSecurityGroup", Find: "ec2:DescribeSecurityGroups", Remove: "ec2:DeleteSecurityGroup",
-	After: []Kind{Instance, Endpoint, NetworkInterface}, Swept: true, Occupant: true, BearsDeadline: true,
+	After: []Kind{Instance, Cluster, LoadBalancer, Endpoint, NetworkInterface},
+	Swept: true, Occupant: true, BearsDeadline: true,
 }, {
 	Kind: Subnet, Label: "subnet", Price: free,
 	Make: "ec2:CreateSubnet", Find: "ec2:DescribeSubnets", Remove: "ec2:DeleteSubnet",
-	After: []Kind{Instance, NATGateway, Endpoint, NetworkInterface}, Swept: true, Occupant: true,
+	After: []Kind{Instance, Cluster, LoadBalancer, NATGateway, Endpoint, NetworkInterface}, Swept: true, Occupant: true,
 }, {
 	Kind: RouteTable, Label: "route table", Price: free,
 	Make: "ec2:CreateRouteTable", Find: "ec2:DescribeRouteTables", Remove: "ec2:DeleteRouteTable",
@@ -137,7 +160,7 @@ var table = Table{{
 }, {
 	Kind: InternetGateway, Label: "internet gateway", Price: free,
 	Make: "ec2:CreateInternetGateway", Find: "ec2:DescribeInternetGateways", Remove: "ec2:DeleteInternetGateway",
-	After: []Kind{Instance, NATGateway}, Swept: true, Occupant: true,
+	After: []Kind{Instance, NATGateway, LoadBalancer}, Swept: true, Occupant: true,
 }, {
 	Kind: NetworkACL, Label: "network ACL", Price: free,
 	Find: "ec2:DescribeNetworkAcls", Occupant: true,

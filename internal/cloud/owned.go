@@ -23,16 +23,19 @@ type Title struct {
 	Environment string
 	Made        []string // the IDs on its record
 	Borrowed    []Borrowed
+	// Cluster is the name of its EKS cluster, while no other in the same VPC has that.
+	Cluster string
 }
 
 // Claim returns the resource as Owned if it is the environment's: on its record, bearing its tag,
-// or put by GuardDuty into a VPC of its own. What is borrowed never is, whatever it has been tagged with.
+// or put into its VPC by GuardDuty or its cluster. What is borrowed never is, whatever it has been tagged with.
 func (t Title) Claim(res Resource) (owned Owned, ok bool) {
 	if t.borrows(res.ID) || slices.Contains(networkParts, res.Kind) && t.borrows(res.VPC) {
 		return Owned{}, false
 	}
 	tagged := t.Environment != "" && res.Tags[TagID] == t.Environment
-	if tagged || slices.Contains(t.Made, res.ID) || res.GuardDuty && slices.Contains(t.Made, res.VPC) {
+	broughtIn := res.GuardDuty && slices.Contains(t.Made, res.VPC) || t.claimsForCluster(res)
+	if tagged || slices.Contains(t.Made, res.ID) || broughtIn {
 		return Owned{res}, true
 	}
 	return Owned{}, false

@@ -26,11 +26,14 @@ const (
 // Feature is a part of zonedeck whose rights are in the policy only on request, since they write to IAM.
 type Feature string
 
-// SessionManager is the feature behind ssh.via: ssm.
-const SessionManager Feature = "ssm"
+// The features, behind ssh.via: ssm and kubernetes.provider: eks.
+const (
+	SessionManager Feature = "ssm"
+	EKS            Feature = "eks"
+)
 
 // Features lists them all.
-func Features() []Feature { return []Feature{SessionManager} }
+func Features() []Feature { return []Feature{SessionManager, EKS} }
 
 // Needs selects a form of the policy. Its zero value is the usual one.
 type Needs struct {

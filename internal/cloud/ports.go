@@ -47,6 +47,7 @@ type Builder interface {
 	Market
 	Roles
 	Sessions
+	Clusters
 }
 
 // Lookups reads what a region offers. Patterns are type names or globs; none means every type.

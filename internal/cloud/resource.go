@@ -81,7 +81,7 @@ func (t Tags) Kinds() (kinds []Kind) {
 type Resource struct {
 	Kind  Kind
 	ID    string
-	Name  string // of a key pair, a security group or an endpoint's service
+	Name  string // of a key pair, a group, a cluster or an endpoint's service; an interface's description
 	State State
 	VPC   string
 	Zone  string
@@ -91,10 +91,11 @@ type Resource struct {
 	Implicit bool
 	// GuardDuty marks the endpoint and the group that AWS puts into a VPC by itself.
 	GuardDuty    bool
-	Associations []string // a route table's
-	Rules        []Rule   // a security group's, for single ports
-	Machine      Machine  // an instance's
-	// Failure is why an instance or a NAT gateway ended, if EC2 says.
+	Associations []string      // a route table's
+	Rules        []Rule        // a security group's, for single ports
+	Machine      Machine       // an instance's
+	ControlPlane *ControlPlane // a cluster's
+	// Failure is why an instance, a NAT gateway or a cluster failed, if AWS says.
 	Failure *Error
 }
 
@@ -124,7 +125,8 @@ type Query struct {
 	Environment string // the value of TagID; AnyEnvironment matches all that bear it
 	VPC         string
 	IDs         []string // unknown ones are left out, not refused
-	Name        string   // a key pair's
+	Name        string   // a key pair's or a cluster's
+	Cluster     string   // the name of one whose ClusterTag it bears
 	Live        bool     // only instances that are pending or running
 }
 
@@ -138,6 +140,7 @@ func (q Query) Matches(res Resource) bool {
 		(q.VPC == "" || q.VPC == res.VPC) &&
 		(len(q.IDs) == 0 || slices.Contains(q.IDs, res.ID)) &&
 		(q.Name == "" || q.Name == res.Name) &&
+		(q.Cluster == "" || res.MadeByCluster(q.Cluster)) &&
 		(!q.Live || res.State == Pending || res.State == Ready)
 }
 

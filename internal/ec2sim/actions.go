@@ -106,7 +106,9 @@ var accountActions = map[string]handler{
 }
 
 func accountAction(name string) handler {
-	for _, actions := range []map[string]handler{accountActions, iamActions, sessionActions} {
+	for _, actions := range []map[string]handler{
+		accountActions, iamActions, sessionActions, eksActions, scheduleActions, balancingActions,
+	} {
 		if handle := actions[name]; handle != nil {
 			return handle
 		}
@@ -165,7 +167,7 @@ func accessCodesOf(service string) accessCodes {
 	switch service {
 	case serviceEC2:
 		return accessCodes{"RequestExpired", "AuthFailure", "UnauthorizedOperation"}
-	case serviceSTS, serviceIAM:
+	case serviceSTS, serviceIAM, serviceBalancing:
 		return accessCodes{"ExpiredToken", "InvalidClientTokenId", "AccessDenied"}
 	}
 	return accessCodes{"ExpiredTokenException", "UnrecognizedClientException", "AccessDeniedException"}
@@ -202,7 +204,11 @@ func (r *request) permissions(service string) []string {
 	if service == serviceIAM && r.has("Tags") {
 		needed = append(needed, "iam:Tag"+strings.TrimPrefix(r.action, "Create"))
 	}
-	if r.has("IamInstanceProfile") || r.action == "AddRoleToInstanceProfile" {
+	if service == serviceEKS && r.has("tags") {
+		needed = append(needed, "eks:TagResource")
+	}
+	if r.has("IamInstanceProfile") || r.action == "AddRoleToInstanceProfile" ||
+		r.has("roleArn") || r.has("Target.RoleArn") {
 		needed = append(needed, "iam:PassRole")
 	}
 	return needed

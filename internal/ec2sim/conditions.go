@@ -20,6 +20,11 @@ type Conditions struct {
 	NATDelay time.Duration
 	// Timers makes machines power off at the deadline in their tags, as real ones do from the inside.
 	Timers bool
+	// ClusterDelay is how long EKS takes to build a control plane. It deletes one in half that.
+	// A node joins once it has run for as long as it was pending.
+	ClusterDelay time.Duration
+	// ClustersFail ends every build of a control plane in failure, and NodesNeverJoin keeps every node out.
+	ClustersFail, NodesNeverJoin bool
 	// Lag is how long a new resource is missing from lists and NotFound by its ID.
 	Lag time.Duration
 	// ProfileLag is how long EC2 refuses an instance profile after it has been given its role.
@@ -85,7 +90,8 @@ const (
 
 // Call is one request to an AWS service.
 type Call struct {
-	// Service is the signing name: ec2, iam, ssm, sts, servicequotas or pricing.
+	// Service is the signing name: ec2, iam, ssm, sts, servicequotas, pricing, eks, scheduler or
+	// elasticloadbalancing. Requests to a cluster's own API are not calls.
 	Service, Region, Action string
 	// Params holds the request. A JSON one is flattened in the same style: "Names.1".
 	Params url.Values

@@ -26,15 +26,16 @@ import (
 // with public subnets in its zones a and b, and private ones in b and c.
 func Demo(path string) *Sim {
 	c := Conditions{
-		Latency:    60 * time.Millisecond,
-		Boot:       4 * time.Second,
-		Shutdown:   3 * time.Second,
-		NATDelay:   5 * time.Second,
-		ProfileLag: 2 * time.Second,
-		Quotas:     map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaSpotP5: 256, quotaVPCs: 20},
-		Timers:     true,
-		User:       "demo",
-		Intercept:  func(Call) Fault { return Fault{Delay: rand.N(90 * time.Millisecond)} },
+		Latency:      60 * time.Millisecond,
+		Boot:         4 * time.Second,
+		Shutdown:     3 * time.Second,
+		NATDelay:     5 * time.Second,
+		ClusterDelay: 12 * time.Second,
+		ProfileLag:   2 * time.Second,
+		Quotas:       map[string]float64{quotaOnDemandP: 256, quotaSpotP: 256, quotaSpotP5: 256, quotaVPCs: 20},
+		Timers:       true,
+		User:         "demo",
+		Intercept:    func(Call) Fault { return Fault{Delay: rand.N(90 * time.Millisecond)} },
 	}
 	for _, name := range []string{"g5g.xlarge", "g5.xlarge", "g5.2xlarge", "g6.xlarge", "g6.2xlarge"} {
 		c.Full = append(c.Full, Pool{Zone: "us-west-2a", Type: name})

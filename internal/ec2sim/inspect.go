@@ -38,6 +38,9 @@ func (s *Sim) Leftovers() []Resource {
 		return !res.base().Builtin && !res.base().Company
 	})
 	s.mustUpdate(func(w *world) {
+		for _, e := range w.Estates {
+			found = append(found, e.clusterSummaries()...)
+		}
 		for _, d := range w.Directories {
 			found = append(found, d.summaries()...)
 		}

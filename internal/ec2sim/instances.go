@@ -37,6 +37,7 @@ type instance struct {
 	Purchase    purchase
 	Protection  protection `json:",omitzero"`
 	Fabric      fabric     `json:",omitzero"`
+	Kubelet     *kubelet   `json:",omitempty"`
 	SpotRequest string
 
 	Launched    time.Time // at its latest start

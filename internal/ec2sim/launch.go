@@ -119,6 +119,7 @@ func (l *launch) start(r *request, batchID, seat string) *instance {
 		Purchase:    l.purchase,
 		Protection:  l.protection,
 		Fabric:      l.fabric,
+		Kubelet:     readKubelet(r.text("UserData")),
 		Doomed:      seat == "" && slices.Contains(r.conditions.DiesPending, l.pool()),
 		Doom:        r.conditions.DiesOf,
 	}, l.tags[kindFor[*instance]()])

@@ -1,6 +1,7 @@
 package ec2sim
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -26,14 +27,17 @@ func decodeCall(req *http.Request) (Call, error) {
 	// Credential=KEY/DATE/REGION/SERVICE/aws4_request
 	before, _, signed := strings.Cut(req.Header.Get("Authorization"), "/aws4_request")
 	scope := strings.Split(before, "/")
-	if !signed || len(scope) < 4 || req.Body == nil {
+	if !signed || len(scope) < 4 {
 		return Call{}, errors.New("not a request signed with Signature Version 4")
 	}
 	call := Call{Region: scope[len(scope)-2], Service: scope[len(scope)-1]}
 
-	body, err := io.ReadAll(req.Body)
+	body, err := io.ReadAll(cmp.Or[io.Reader](req.Body, http.NoBody))
 	if err != nil {
 		return Call{}, err
+	}
+	if call.Service == serviceEKS || call.Service == serviceScheduler {
+		return decodeREST(call, req, body)
 	}
 	if _, action, isJSON := strings.Cut(req.Header.Get("X-Amz-Target"), "."); isJSON {
 		var input map[string]any
@@ -118,7 +122,7 @@ func encodeResult(call Call, result doc, id string) response {
 	switch call.Service {
 	case serviceEC2:
 		return xmlResponse(http.StatusOK, id, root, result.with(doc{"requestId": id}))
-	case serviceSTS, serviceIAM:
+	case serviceSTS, serviceIAM, serviceBalancing:
 		return xmlResponse(http.StatusOK, id, root, doc{
 			call.Action + "Result": result, "ResponseMetadata": doc{"RequestId": id},
 		})
@@ -131,7 +135,7 @@ func encodeError(call Call, e *apiError, id string) response {
 	switch call.Service {
 	case serviceEC2:
 		return xmlResponse(e.status, id, "Response", doc{"Errors": doc{"Error": detail}, "RequestID": id})
-	case serviceSTS, serviceIAM:
+	case serviceSTS, serviceIAM, serviceBalancing:
 		return xmlResponse(e.status, id, "ErrorResponse", doc{"Error": detail, "RequestId": id})
 	}
 	return jsonResponse(e.status, id, doc{"__type": e.code, "Message": e.message})

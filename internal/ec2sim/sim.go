@@ -1,5 +1,5 @@
-// Package ec2sim simulates the parts of EC2, SSM, STS, Service Quotas and the
-// Price List API that zonedeck uses. It speaks their wire protocols, so the real
+// Package ec2sim simulates the parts of EC2, IAM, EKS, Scheduler, SSM, STS, Service Quotas, Elastic Load
+// Balancing and the Price List API that zonedeck uses. It speaks their wire protocols, so the real
 // SDK clients run against it with their own paging, retries and error parsing.
 //
 // A [Sim] starts no goroutine: resources move on when the next call finds that

@@ -124,7 +124,8 @@ func deleteSubnet(r *request) (doc, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(s.interfaces(r.estate)) > 0 {
+	holdsCluster := slices.ContainsFunc(r.Clusters, func(c *cluster) bool { return slices.Contains(c.Subnets, s.ID) })
+	if len(s.interfaces(r.estate)) > 0 || holdsCluster {
 		return nil, hasDependents(s.ID)
 	}
 	for _, t := range all[*routeTable](r.estate) {

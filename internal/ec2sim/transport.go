@@ -16,8 +16,8 @@ import (
 var errConnectionReset = &net.OpError{Op: "read", Net: "tcp", Err: syscall.ECONNRESET}
 
 // RoundTrip answers a request in process, whatever its host. It routes by the
-// region and service in the request's signature, and answers any GET with the
-// caller's IP address.
+// region and service in the request's signature, and answers an unsigned GET with the
+// caller's IP address. A cluster's API goes by its host.
 func (s *Sim) RoundTrip(req *http.Request) (*http.Response, error) {
 	if req.Body != nil {
 		defer req.Body.Close()
@@ -56,7 +56,10 @@ func (s *Sim) exchange(req *http.Request) (response, error) {
 	if err := ctx.Err(); err != nil {
 		return response{}, err
 	}
-	if req.Method == http.MethodGet {
+	if strings.HasSuffix(req.URL.Host, kubernetesDomain) {
+		return s.serveKubernetes(req)
+	}
+	if req.Method == http.MethodGet && req.Header.Get("Authorization") == "" {
 		return plainText(http.StatusOK, s.current().CallerIP), nil
 	}
 	call, err := decodeCall(req)

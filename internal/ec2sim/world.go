@@ -23,6 +23,10 @@ type estate struct {
 	Resources resources // oldest first
 	Tokens    []token
 	Counters  map[string]int
+
+	Clusters  []*cluster   `json:",omitempty"`
+	Schedules []*schedule  `json:",omitempty"`
+	Balancing []*balancing `json:",omitempty"`
 }
 
 func (w *world) estateOf(account, region string) *estate {
@@ -75,6 +79,7 @@ func (e *estate) advance(now time.Time) {
 			t.ripen(e, due)
 		}
 	}
+	e.advanceClusters(now)
 	e.Tokens = slices.DeleteFunc(e.Tokens, func(t token) bool { return t.Expires.Before(now) })
 }
 

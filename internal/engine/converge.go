@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/eks"
 	"github.com/zonedeck/zonedeck/internal/engine/fabric"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
@@ -31,9 +32,10 @@ func Desired(rec *record.Record) journal.Graph {
 	return slices.Concat(
 		slices.Concat(network.Shared(rec), access.Tasks(rec), network.Zonal(rec), fabric.Tasks(rec), access.Roles(rec)).
 			In(record.NetworkStage),
+		eks.Tasks(rec).In(record.ClusterStage),
 		pools.Tasks(rec).In(record.MachineStage),
 		fabric.Addresses(rec).In(record.AddressStage),
-		provision.Tasks(rec).In(record.SoftwareStage),
+		eks.Joining(rec, provision.Tasks(rec)).In(record.SoftwareStage),
 	)
 }
 
@@ -89,6 +91,9 @@ func attempt(ctx context.Context, r *journal.Run, launcher *pools.Launcher) erro
 	}
 	if err := r.Build(ctx, desired.Stage(record.NetworkStage)); err != nil {
 		return launcher.MeetNetworkFailure(err)
+	}
+	if err := buildCluster(ctx, r, desired.Stage(record.ClusterStage)); err != nil {
+		return err
 	}
 	if err := deadline.Restart(ctx, r); err != nil {
 		return err

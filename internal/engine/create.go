@@ -56,7 +56,9 @@ func (e *Engine) Create(ctx context.Context, plan *Plan, options CreateOptions, 
 // declareAhead puts on the record the steps that no failover changes, so that progress can show all that is to come.
 func declareAhead(rec *record.Record) {
 	desired := Desired(rec)
-	slices.Concat(desired.Stage(record.MachineStage), desired.Stage(record.SoftwareStage)).Declare(rec)
+	slices.Concat(
+		desired.Stage(record.ClusterStage), desired.Stage(record.MachineStage), desired.Stage(record.SoftwareStage),
+	).Declare(rec)
 }
 
 // bringUp brings what is up to what is desired. If it fails, it rolls back or says what is left.

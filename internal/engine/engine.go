@@ -35,6 +35,8 @@ type Engine struct {
 	Random    io.Reader // for IDs and keys
 	// Config has the accounts' defaults. Its zero value means none.
 	Config Config
+	// OwnFlags go on a command of zonedeck's that another program is to run, so that it gets this same engine.
+	OwnFlags []string
 	// Patience multiplies the limits of an installation. Zero means 1.
 	Patience install.Patience
 

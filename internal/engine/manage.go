@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 
-	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
@@ -63,7 +62,7 @@ func (e *Engine) Start(ctx context.Context, profile, name string, observe Observ
 
 // AllowMe opens SSH to today's address in place of our own earlier one. The snapshot's CallerCIDR is the address.
 func (e *Engine) AllowMe(ctx context.Context, profile, name string) (Snapshot, error) {
-	return e.operate(ctx, profile, name, nil, access.AllowMe)
+	return e.operate(ctx, profile, name, nil, allowMe)
 }
 
 // Extend adds to the deadline, or to now if that has passed.

@@ -103,6 +103,9 @@ func (e *Engine) Kubeconfig(ctx context.Context, profile, name string) (Kubeconf
 	if err != nil {
 		return Kubeconfig{}, err
 	}
+	if rec.Plan.EKS != nil {
+		return e.clusterKubeconfig(rec)
+	}
 	return provision.ReadKubeconfig(ctx, e.reach(), rec)
 }
 

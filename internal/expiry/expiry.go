@@ -29,42 +29,52 @@ var (
 		`(?i)^(?:From .*\n)?((?:[\w-]+:.*\n(?:[ \t].*\n)*)*(?:content-type|mime-version):(?s:.*))`)
 )
 
-const (
-	metadataService = "http://169.254.169.254"
-	userDataLimit   = 16384
-)
+const metadataService = "http://169.254.169.254"
+
+// UserDataLimit is the most bytes that EC2 takes.
+const UserDataLimit = 16384
 
 // ReadableTag reports whether an instance that reads its own tags may have this key.
 func ReadableTag(key string) bool {
 	return readableTag.MatchString(key) && key != "." && key != ".." && key != "_index"
 }
 
-// UserData puts the boot script beside the user's own data, in a MIME multipart.
-// The same input gives the same bytes, as a repeated launch request needs.
-func UserData(own []byte, deadline time.Time) ([]byte, error) {
+// UserData puts the boot script beside the user's own data, in a MIME multipart, and then any more parts, each with
+// its headers. A zero deadline gets no script. The same input gives the same bytes, as a repeated launch request needs.
+func UserData(own []byte, deadline time.Time, more ...string) ([]byte, error) {
 	const hookHeaders = "Content-Type: text/cloud-boothook\n" +
 		"Content-Disposition: attachment; filename=\"zonedeck-expiry\"\n\n"
-	parts := []string{hookHeaders + script("", metadataService, deadline)}
+	var parts []string
+	if !deadline.IsZero() {
+		parts = append(parts, hookHeaders+script("", metadataService, deadline))
+	}
 	if len(own) > 0 {
 		parts = append(parts, ownPart(unpacked(own)))
 	}
+	parts = append(parts, more...)
 	boundary := fmt.Sprintf("zonedeck-%.12x", sha256.Sum256(own))
 	data := fmt.Appendf(nil, "Content-Type: multipart/mixed; boundary=\"%s\"\nMIME-Version: 1.0\n\n"+
 		"--%[1]s\n%s\n--%[1]s--\n",
 		boundary, strings.Join(parts, "\n--"+boundary+"\n"))
-	if len(data) <= userDataLimit {
+	if len(data) <= UserDataLimit {
 		return data, nil
 	}
+	packed := Pack(data)
+	if len(packed) > UserDataLimit {
+		return nil, fmt.Errorf("the user data and the ttl's boot script come to %d bytes compressed, "+
+			"over EC2's limit of %d; shorten the user data or drop the ttl",
+			len(packed), UserDataLimit)
+	}
+	return packed, nil
+}
+
+// Pack compresses user data.
+func Pack(data []byte) []byte {
 	var packed bytes.Buffer
 	writer := gzip.NewWriter(&packed)
 	_, _ = writer.Write(data) // a buffer cannot fail
 	_ = writer.Close()
-	if packed.Len() > userDataLimit {
-		return nil, fmt.Errorf("the user data and the ttl's boot script come to %d bytes compressed, "+
-			"over EC2's limit of %d; shorten the user data or drop the ttl",
-			packed.Len(), userDataLimit)
-	}
-	return packed.Bytes(), nil
+	return packed.Bytes()
 }
 
 // ownPart wraps the user's data. cloud-init tells what a text/plain part is from

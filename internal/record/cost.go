@@ -96,7 +96,11 @@ func (r *Record) chargeOverrun(instances []cloud.Resource, now time.Time) {
 	}
 }
 
+// machinesPerHour counts a control plane too, which ends with the machines.
 func (r *Record) machinesPerHour() (dollars float64, known bool) {
+	if r.HasCluster() {
+		dollars = r.Plan.EKS.PerHour
+	}
 	for _, node := range r.Nodes {
 		rate, known := node.PerHour()
 		if !known {
@@ -112,7 +116,7 @@ func (r *Record) partsPerHour() (dollars float64) {
 	for i := range r.Steps {
 		price := r.Steps[i].Kind.Facts().Price.PerHour
 		for _, id := range r.Steps[i].IDs {
-			if price > 0 && !slices.Contains(r.Missing, id) && !r.Removed(id) {
+			if price > 0 && r.Steps[i].Kind != cloud.Cluster && !slices.Contains(r.Missing, id) && !r.Removed(id) {
 				dollars += price
 			}
 		}

@@ -28,6 +28,8 @@ type Node struct {
 	Launched  time.Time   `json:"launched"`
 	Price     *float64    `json:"pricePerHour,omitempty"` // nil if unknown
 	Timer     Timer       `json:"timer,omitempty"`
+	// Joined is set once it has been seen as a Ready node of an EKS cluster.
+	Joined bool `json:"joined,omitempty"`
 	// Leaving is set from when a scale chooses it to go until it is off the record.
 	Leaving bool `json:"leaving,omitempty"`
 	// TagsHidden is set if it cannot read its deadline from its tags, and so must be told of a change.

@@ -31,6 +31,7 @@ type Plan struct {
 	// Existing is set if the VPC is borrowed. The sites then have no ranges.
 	Existing *Existing `json:"existing,omitempty"`
 	Roles    []Role    `json:"roles,omitempty"`
+	EKS      *EKS      `json:"eks,omitempty"`
 	// OptionalKinds are the optional kinds of resource that the environment may come to have.
 	OptionalKinds []cloud.Kind `json:"optionalKinds,omitempty"`
 }

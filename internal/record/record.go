@@ -83,6 +83,8 @@ type Record struct {
 	// Attempts numbers the tries of all steps together, so that a number is never used twice.
 	Attempts int    `json:"attempts"`
 	Nodes    []Node `json:"nodes"`
+	// Cluster is the EKS control plane, once that is ready. It is replaced whole.
+	Cluster *cloud.ControlPlane `json:"cluster,omitempty"`
 	// Refusals are the launches that EC2 turned down in the present round.
 	Refusals []Refusal `json:"refusals,omitempty"`
 	// Strays were made, then abandoned by a failover.
@@ -92,6 +94,8 @@ type Record struct {
 	Removals []Removal `json:"removals,omitempty"`
 	// Unswept has the kinds that a delete was not allowed to search for.
 	Unswept []cloud.Kind `json:"unswept,omitempty"`
+	// Untouched is what its Kubernetes cluster made that a delete leaves: volumes, and more in a borrowed VPC.
+	Untouched []Stray `json:"untouched,omitempty"`
 	// Missing names the parts of the network that AWS no longer lists.
 	Missing []string `json:"missing,omitempty"`
 	// CallerCIDR is the address of our own that SSH is open to.

@@ -37,13 +37,13 @@ func (r *Record) Status(now time.Time, locked bool) (status Status, reason strin
 			stopped = append(stopped, node.Name)
 		}
 	}
-	if r.LacksSoftware() {
+	if r.LacksSoftware() || len(r.Unjoined()) > 0 {
 		faults = append(faults, cmp.Or(r.Error, "its software is not all installed"))
 	}
 	switch {
 	case len(faults) > 0:
 		return Degraded, strings.Join(text.Few(faults, 3), "; ")
-	case r.Adopted && len(r.Nodes) == 0:
+	case r.Adopted && len(r.Nodes) == 0 && !r.HasCluster():
 		return Degraded, "it has no machines"
 	case len(stopped) == 0:
 		return Ready, ""

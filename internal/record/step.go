@@ -28,12 +28,13 @@ type Stage string
 // The stages.
 const (
 	NetworkStage  Stage = "network"
+	ClusterStage  Stage = "cluster"
 	MachineStage  Stage = "machines"
 	AddressStage  Stage = "addresses"
 	SoftwareStage Stage = "software"
 )
 
-var stages = []Stage{NetworkStage, MachineStage, AddressStage, SoftwareStage}
+var stages = []Stage{NetworkStage, ClusterStage, MachineStage, AddressStage, SoftwareStage}
 
 // Before reports whether the stage comes earlier than the other.
 func (s Stage) Before(other Stage) bool { return slices.Index(stages, s) < slices.Index(stages, other) }

@@ -60,16 +60,16 @@ const SessionCommand = "session"
 
 // sessionProxy is the ProxyCommand that reaches a node through Session Manager.
 func sessionProxy(rec *record.Record, node record.Node) string {
-	args := []string{self(), SessionCommand, "--region=" + rec.Region}
+	args := []string{Self(), SessionCommand, "--region=" + rec.Region}
 	if rec.Profile != "" {
 		args = append(args, "--profile="+rec.Profile)
 	}
 	return shellquote.Join(append(args, node.ID)...)
 }
 
-// self is this program's path, since an editor's PATH may lack it. The one on
+// Self is this program's path, since an editor's PATH may lack it. The one on
 // the PATH is preferred if it is the same file, as a link there outlasts an upgrade.
-var self = sync.OnceValue(func() string {
+var Self = sync.OnceValue(func() string {
 	const name = "zonedeck"
 	running, err := os.Executable()
 	if err != nil {

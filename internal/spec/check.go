@@ -41,9 +41,13 @@ func (e Environment) Checked() (Environment, error) {
 		Via:        oneOf(c, "ssh.via", e.SSH.Via, vias),
 	}
 	e.IAM = c.iam(e.IAM)
+	if k := e.Software.Kubernetes; len(e.Pools) == 0 && (k == nil || text.Fold(string(k.Provider)) != string(EKS)) {
+		c.Fail("pools", "there are no pools", "add one, such as pools: [{instanceTypes: [m5.large]}]")
+	}
 	e.Pools = c.pools(e.Pools, e.Tags)
 	e.Network = c.network(e.Network, e.Pools)
 	e.Software = c.software("software", e.Software, e.Pools)
+	c.eks(e)
 	e.Name = cmp.Or(e.Name, nameOfFirstType(e.Pools))
 	if len(c.Faults) > 0 {
 		first := c.Faults[0]

@@ -45,6 +45,8 @@ func (c *checker) kubernetes(at fault.Path, k *Kubernetes) *Kubernetes {
 		CNIPluginsVersion:     c.version(at.Key("cniPluginsVersion"), k.CNIPluginsVersion, releaseForm),
 		CrictlVersion:         c.version(at.Key("crictlVersion"), k.CrictlVersion, releaseForm),
 		FeatureGates:          c.featureGates(at.Key("featureGates"), k.FeatureGates),
+		Addons:                c.addons(at.Key("addons"), k.Addons),
+		APIIngress:            c.list(at.Key("apiIngress"), k.APIIngress, c.ingressRange),
 	}
 }
 

@@ -28,9 +28,6 @@ var (
 )
 
 func (c *checker) pools(pools []Pool, sharedTags map[string]string) []Pool {
-	if len(pools) == 0 {
-		c.Fail("pools", "there are no pools", "add one, such as pools: [{instanceTypes: [m5.large]}]")
-	}
 	if err := TooManyPools(len(pools)); err != nil {
 		c.Report("pools", err)
 		return nil
@@ -95,6 +92,7 @@ func (c *checker) pool(at fault.Path, p Pool) Pool {
 	p.CapacityReservation = c.word(at.Key("capacityReservation"), p.CapacityReservation, reservationForm)
 	p.Tags = c.tags(at.Key("tags"), p.Tags)
 	p.Role = oneOf(c, at.Key("role"), p.Role, roles)
+	p.EKS = c.eksNodes(at.Key("eks"), p.EKS)
 	p.Labels = c.labels(at.Key("labels"), p.Labels)
 	p = c.poolAccount(at, c.hunt(at, p))
 

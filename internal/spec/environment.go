@@ -154,6 +154,7 @@ type Pool struct {
 	CapacityReservation  string            `json:"capacityReservation,omitempty"`
 	UserData             string            `json:"userData,omitempty" spec:"script"`
 	Role                 Role              `json:"role,omitempty"`
+	EKS                  EKSNodes          `json:"eks,omitzero"`
 	Labels               map[string]string `json:"labels,omitempty"`
 	Tags                 map[string]string `json:"tags,omitempty"`
 }

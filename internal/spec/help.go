@@ -115,6 +115,7 @@ var helps = map[string]map[string]Help{
 		"userData": {Text: "A script or cloud-config, up to 16 KB."},
 		"tags":     {Text: "Tags for this pool's machines."},
 		"role":     {Text: "Its part in Kubernetes. Default: the first pool leads.", Values: plain(roles)},
+		"eks":      {Text: "How the machines join an EKS cluster."},
 		"labels":   {Text: "Labels for this pool's Kubernetes nodes."},
 	},
 	"LaunchTemplate": {

@@ -39,6 +39,20 @@ var softwareHelps = map[string]map[string]Help{
 		"cniPluginsVersion":     {Text: "The release of the standard CNI plugins."},
 		"crictlVersion":         {Text: "The release of crictl. Default: the first for this Kubernetes."},
 		"featureGates":          {Text: "Gates for the control plane and the kubelets, as Name=true."},
+		"addons":                {Text: "EKS's add-ons, beyond the CNI, kube-proxy and CoreDNS that it runs unasked."},
+		"apiIngress":            {Text: "The ranges that may reach an EKS cluster's API. Default: those of SSH."},
+	},
+	"Addon": {
+		"name":          {Text: "The add-on, such as metrics-server."},
+		"version":       {Text: "A version, its first numbers, or latest. Default: EKS's own."},
+		"configuration": {Text: "Its configuration values, as JSON or YAML text."},
+		"role":          {Text: "The ARN of an existing role for its service account."},
+	},
+	"EKSNodes": {
+		"taints":     {Text: "The nodes' taints, each such as team=ml:NoSchedule."},
+		"policies":   {Text: "More policies for the nodes' role: ARNs, or the names of AWS's own."},
+		"maxPods":    {Text: "The most pods on one node. Default: what the type has addresses for."},
+		"nodeConfig": {Text: "A NodeConfig of your own, which nodeadm lays over zonedeck's."},
 	},
 	"Script": {
 		"name":            {Text: "The script's name. Default: script-1, script-2 and so on.", Pattern: namePattern},

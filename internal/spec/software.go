@@ -92,6 +92,9 @@ type Kubernetes struct {
 	CNIPluginsVersion     string        `json:"cniPluginsVersion,omitempty"`
 	CrictlVersion         string        `json:"crictlVersion,omitempty"`
 	FeatureGates          []string      `json:"featureGates,omitempty"` // each Name=true or Name=false
+	// Addons and APIIngress are for EKS. With no APIIngress, the API is open to the same ranges as SSH.
+	Addons     []Addon  `json:"addons,omitempty"`
+	APIIngress []string `json:"apiIngress,omitempty"`
 }
 
 // KubernetesProvider says who runs the control plane.

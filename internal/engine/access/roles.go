@@ -17,7 +17,7 @@ func RoleStep(purpose string) string { return "role/" + purpose }
 
 // RoleSteps lists the keys of all the steps that make a role whole, for a task that must come after them.
 func RoleSteps(role record.Role) (keys []string) {
-	for _, task := range roleTasks(role) {
+	for _, task := range RoleTasks(role) {
 		keys = append(keys, task.Key)
 	}
 	return keys
@@ -51,12 +51,13 @@ func Equip(request *cloud.Launch, rec *record.Record, pool string) {
 // Roles returns the tasks for the plan's roles.
 func Roles(rec *record.Record) (tasks journal.Graph) {
 	for _, role := range rec.Plan.Roles {
-		tasks = append(tasks, roleTasks(role)...)
+		tasks = append(tasks, RoleTasks(role)...)
 	}
 	return tasks
 }
 
-func roleTasks(role record.Role) journal.Graph {
+// RoleTasks returns those that make one role whole.
+func RoleTasks(role record.Role) journal.Graph {
 	key := RoleStep(role.Purpose)
 	tasks := journal.Graph{
 		journal.Task{Key: key, Label: "IAM role, " + role.Purpose, Kind: cloud.Role}.
@@ -115,13 +116,16 @@ func boundary(rec *record.Record) string {
 
 // advised has a denial of the task name the ways round it.
 func advised(task journal.Task, role record.Role) journal.Task {
-	write, feature := task.Write, cloud.SessionManager
+	write := task.Write
 	task.Write = func(ctx context.Context, call journal.Call) ([]cloud.Resource, error) {
 		made, err := write(ctx, call)
 		if cloud.KindOf(err) != cloud.Denied {
 			return made, err
 		}
-		if len(role.Pools) > 0 {
+		feature := cloud.SessionManager
+		if call.Record.Plan.EKS != nil {
+			feature = cloud.EKS
+		} else if len(role.Pools) > 0 {
 			err = outcome.With(err, "To need no write to IAM, name an existing instanceProfile in each pool.")
 		}
 		return made, outcome.With(err,

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/engine/eks"
 	"github.com/zonedeck/zonedeck/internal/engine/inventory"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/outcome"
@@ -90,7 +91,11 @@ func store(r *journal.Run, deadline time.Time) error {
 }
 
 // tag writes the tag that the machines and gc go by. It looks by tag too, since the record may lack an ID.
+// A control plane's end moves first, so that it never goes while the tags say that it has time.
 func tag(ctx context.Context, r *journal.Run, deadline time.Time) error {
+	if err := eks.MoveEnd(ctx, r, deadline); err != nil {
+		return err
+	}
 	rec := r.View()
 	return wait.Persist(ctx, "deadline", rec.Newest(), func() error {
 		resources, err := Bearers(ctx, r.Cloud, rec.ID)

@@ -11,12 +11,13 @@ import (
 	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
-// Restart keeps the time spent before the first launch, on capacity or on NAT, from counting against the ttl.
+// Restart keeps the time spent before the first launch, on capacity, NAT or EKS, from counting against the ttl.
 func Restart(ctx context.Context, r *journal.Run) error {
 	const worthACall = 20 * time.Second
 	rec := r.View()
 	deadline := After(rec.Plan.Spec.TTL, time.Now())
-	launching := !rec.IsProtected() && slices.ContainsFunc(rec.Steps, record.Step.Unsent)
+	bare := rec.HasCluster() && len(rec.Plan.Pools) == 0
+	launching := !rec.IsProtected() && (bare || slices.ContainsFunc(rec.Steps, record.Step.Unsent))
 	fixed := slices.ContainsFunc(rec.Steps, func(s record.Step) bool { // its machines would not hear of a change
 		return s.IsLaunch() && !s.Unsent() && rec.Plan.Pool(s.Launch.Pool).TagsHidden
 	})

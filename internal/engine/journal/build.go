@@ -67,8 +67,9 @@ func (r *Run) settle(ctx context.Context, t Task) error {
 	if step.State == record.StepDone {
 		return nil
 	}
-	err := wait.Poll(ctx, step.Label, max(t.Kind.Facts().ReadyWithin, wait.BootLimit), func() (bool, error) {
-		found, err := r.Cloud.Find(ctx, cloud.Query{Kind: t.Kind, IDs: step.IDs})
+	var found []cloud.Resource
+	err := wait.Poll(ctx, step.Label, max(t.Kind.Facts().ReadyWithin, wait.BootLimit), func() (_ bool, err error) {
+		found, err = r.Cloud.Find(ctx, cloud.Query{Kind: t.Kind, IDs: step.IDs})
 		switch {
 		case err != nil:
 			return false, err
@@ -77,13 +78,20 @@ func (r *Run) settle(ctx context.Context, t Task) error {
 		case len(found) > 0 && found[0].State.Ending():
 			r.Note(func(rec *record.Record) { rec.Abandon(rec.Step(t.Key)) })
 			return false, EndedEarly(found[0])
+		case len(found) > 0 && found[0].Failure != nil: // it stays until it is deleted
+			return false, found[0].Failure
 		}
 		return len(found) > 0 && found[0].State == cloud.Ready, nil
 	})
 	if err != nil {
 		return r.Fail(t.Key, err)
 	}
-	return r.commitStep(t.Key, (*record.Step).Finish)
+	return r.Commit(func(rec *record.Record) {
+		rec.Step(t.Key).Finish()
+		if t.Settled != nil {
+			t.Settled(rec, found[0])
+		}
+	})
 }
 
 // Overdue reports whether reads have had ample time to show what a step made.

@@ -33,6 +33,8 @@ type Task struct {
 	Write func(context.Context, Call) ([]cloud.Resource, error)
 	// Made, if set, adds to the commit that stores the IDs.
 	Made func(*record.Record, record.Step, []cloud.Resource)
+	// Settled, if set, adds to the commit that finds its resource ready.
+	Settled func(*record.Record, cloud.Resource)
 
 	// Work is a long step. It ends with its context, or at Limit, and must pick up where an earlier try left off.
 	Work  func(ctx context.Context, r *Run, log io.Writer) error

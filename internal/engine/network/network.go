@@ -4,6 +4,7 @@ package network
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -100,6 +101,20 @@ func Zonal(rec *record.Record) (tasks journal.Graph) {
 			tasks = append(tasks, private.associate(plan, privateTable))
 		}
 	}
+	return append(tasks, forControlPlane(rec)...)
+}
+
+// forControlPlane returns the tasks for the subnets that an EKS cluster has in other zones than the machines'.
+func forControlPlane(rec *record.Record) (tasks journal.Graph) {
+	plan := &rec.Plan
+	if plan.EKS == nil {
+		return nil
+	}
+	for _, zone := range plan.EKS.Zones {
+		if public := (subnet{plan.SiteOf(zone), false}); !slices.Contains(rec.Zones, zone) {
+			tasks = append(tasks, public.create(plan), public.associate(plan, publicTable))
+		}
+	}
 	return tasks
 }
 
@@ -130,8 +145,20 @@ func (s subnet) create(plan *record.Plan) journal.Task {
 		Key: s.key(), Label: s.label(plan), Kind: cloud.Subnet, After: []string{VPCStep}, UsableEarly: true,
 	}
 	return t.Makes(func(ctx context.Context, call journal.Call) (cloud.Resource, error) {
-		return call.Cloud.CreateSubnet(ctx, call.ID(VPCStep), cidr, zone, call.Tags())
+		tags := call.Tags()
+		if plan.EKS != nil {
+			tags[s.balancerTag()] = "1"
+		}
+		return call.Cloud.CreateSubnet(ctx, call.ID(VPCStep), cidr, zone, tags)
 	})
+}
+
+// balancerTag tells Kubernetes which sort of load balancer the subnet may have.
+func (s subnet) balancerTag() string {
+	if s.private {
+		return "kubernetes.io/role/internal-elb"
+	}
+	return "kubernetes.io/role/elb"
 }
 
 func (s subnet) associate(plan *record.Plan, table string) journal.Task {

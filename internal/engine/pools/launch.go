@@ -11,6 +11,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/deadline"
+	"github.com/zonedeck/zonedeck/internal/engine/eks"
 	"github.com/zonedeck/zonedeck/internal/engine/fabric"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/network"
@@ -65,14 +66,19 @@ func (l *Launcher) Launch(ctx context.Context, launches journal.Graph) error {
 }
 
 func write(ctx context.Context, call journal.Call) ([]cloud.Resource, error) {
-	request, err := Request(call)
+	request, err := placedRequest(call)
 	if err != nil {
 		return nil, err
 	}
+	return call.Cloud.Launch(ctx, request)
+}
+
+func placedRequest(call journal.Call) (cloud.Launch, error) {
+	request, err := Request(call)
 	request.Subnet = network.SubnetID(call, call.Step.Launch.Slot.Zone, !request.Public)
 	request.Group = access.GroupID(call)
 	request.PlacementGroup = fabric.GroupName(call)
-	return call.Cloud.Launch(ctx, request)
+	return request, err
 }
 
 // Request is all of a launch that does not wait for the network.
@@ -97,6 +103,9 @@ func Request(call journal.Call) (_ cloud.Launch, err error) {
 		request.SelfDestruct, request.TagsHidden = true, pool.TagsHidden
 		request.Tags[cloud.TagExpires] = cloud.ExpiryTag(launch.Expires)
 		request.UserData, err = expiry.UserData(pool.UserData, launch.Expires)
+	}
+	if rec.Cluster != nil {
+		err = eks.Equip(&request, rec, launch)
 	}
 	return request, err
 }

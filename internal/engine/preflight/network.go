@@ -11,7 +11,9 @@ import (
 
 // layOut gives each allowed zone its address ranges.
 func (p *preflight) layOut() error {
-	if len(p.pools) == 0 {
+	if len(p.pools) == 0 && p.plan.EKS != nil {
+		p.warn("there are no machines, so the cluster gets no nodes")
+	} else if len(p.pools) == 0 {
 		p.warn("every pool has a count of 0, so only the network is built")
 	}
 	if p.borrowing != nil {
@@ -31,8 +33,11 @@ func (p *preflight) layOut() error {
 		perZone = 2
 	}
 	zones, most := slices.Sorted(slices.Values(p.plan.Choice.Allowed)), max(machines[true], machines[false])
+	if p.plan.EKS != nil {
+		zones = slices.Compact(slices.Sorted(slices.Values(append(zones, p.plan.EKS.Zones...))))
+	}
 	ranges, err := placement.SplitCIDR(block, perZone*len(zones), most)
-	if err != nil && single { // only one zone is used at a time, so they can all share
+	if err != nil && single && p.plan.EKS == nil { // only one zone is used at a time, so they can all share
 		ranges, err = placement.SplitCIDR(block, perZone, most)
 	}
 	if err != nil {

@@ -77,6 +77,9 @@ func (p *Plan) PerHour() *float64 {
 
 func (p *Plan) perHourWith(price func(record.Pool) *float64) *float64 {
 	total := float64(p.NATGateways(len(p.Choice.Zones))) * record.NATPrice
+	if p.EKS != nil {
+		total += p.EKS.PerHour
+	}
 	for _, pool := range p.Pools {
 		node := record.Node{State: cloud.Ready, DiskGiB: pool.RootGiB, Price: price(pool)}
 		if !pool.Private {

@@ -159,14 +159,15 @@ func (p *preflight) run() error {
 	finishIngress, finishKey, finishQuotas := p.startIngress(), p.startKey(), p.startQuotas()
 	finishPublicAccess, finishAddresses := p.startPublicAccess(), p.startAddresses()
 	finishExisting, finishSessions := p.startExisting(), p.startSessions()
+	finishEKS := p.startEKS()
 	for _, pool := range p.env.Pools {
 		if pool.Count > 0 && len(pool.InstanceTypes) > 0 && pool.LaunchTemplate == nil {
 			p.prefetch(pool)
 		}
 	}
 	for _, check := range []func() error{
-		p.resolvePools, finishExisting, p.passOverSpot, p.choose, p.checkClock, p.layOut,
-		finishSessions, p.planSoftware, p.freezePools, p.warnOfRoleTags,
+		p.resolvePools, finishExisting, p.passOverSpot, p.choose, p.checkClock, p.placeControlPlane, p.layOut,
+		finishSessions, p.planSoftware, finishEKS, p.freezePools, p.checkNodeData, p.warnOfRoleTags,
 		finishKey, finishIngress, finishPublicAccess, finishQuotas, finishAddresses,
 	} {
 		if err := check(); err != nil {

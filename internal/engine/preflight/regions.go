@@ -153,7 +153,12 @@ func pickRegion(all []candidate) (*Plan, error) {
 		})
 	}
 	first := plans[0]
-	first.Fallbacks = plans[1:]
+	if first.EKS == nil {
+		first.Fallbacks = plans[1:]
+	} else {
+		first.Warnings = append(first.Warnings,
+			"a control plane is built once, so it stays in "+first.Target.Region+" even if that has no capacity")
+	}
 	for _, other := range first.Fallbacks {
 		for _, warning := range other.Warnings {
 			if strings.Contains(warning, other.Target.Region+" ") { // the rest repeat the first's, or are about zones

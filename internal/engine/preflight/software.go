@@ -47,6 +47,9 @@ func (ch Checker) Software(
 	placement.Sort(p.catalogue.Types, placement.ByName, false, nil)
 	err = p.planSoftware()
 	if err == nil {
+		err = p.keepCluster(rec)
+	}
+	if err == nil {
 		err = software.CheckChange(rec.Plan.Software, p.plan.Software)
 	}
 	if err != nil {

@@ -66,6 +66,7 @@ func (d *Drift) Apply(rec *record.Record) {
 		rec.MoveDeadline(latest) // from another computer
 	}
 	rec.UpdateNodes(d.found)
+	followCluster(rec, d.found)
 	rec.Missing = nil
 	for _, id := range d.absent {
 		if node := rec.Node(id); node == nil {
@@ -126,7 +127,8 @@ func (d *Drift) look(ctx context.Context, c cloud.Finder, rec *record.Record) er
 		}
 		for _, id := range step.IDs {
 			res, ok := listed[id]
-			if !ok && rec.PastLag(step.Made, asked) || res.Kind != cloud.Instance && res.State.Ending() {
+			proven := step.Kind.Facts().Consistent || rec.PastLag(step.Made, asked)
+			if !ok && proven || res.Kind != cloud.Instance && res.State.Ending() {
 				d.absent = append(d.absent, id)
 			}
 		}

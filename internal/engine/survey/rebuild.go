@@ -49,6 +49,7 @@ func rebuild(id string, resources []cloud.Resource) *record.Record {
 		adoptResource(rec, res)
 	}
 	rec.Plan.OptionalKinds = optionalKinds(resources)
+	adoptCluster(rec, resources)
 	slices.Sort(rec.Zones)
 	rec.UpdateNodes(resources)
 	rec.Upgrade()

@@ -44,7 +44,7 @@ func (t *teardown) unblock(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	moving := len(t.items) > known || len(t.doubts) > 0 || t.has(func(d *doomed) bool {
+	moving := len(t.items) > known || len(t.doubts) > 0 || t.clusterBusy() || t.has(func(d *doomed) bool {
 		hidden := d.open() && !d.read && !t.absenceCounts(d, time.Now())
 		return d.State == record.RemovalGoing || hidden
 	})
@@ -90,7 +90,7 @@ func (t *teardown) sortOut(occupants []cloud.Resource) (lingering bool) {
 			lingering = lingering || ours && res.Kind == cloud.NetworkInterface
 		case ours:
 			t.see(res)
-		case res.State.Ending():
+		case res.State.Ending(), t.goesWithCluster(res):
 			lingering = true
 		default:
 			t.strangers = append(t.strangers, res)

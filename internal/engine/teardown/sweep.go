@@ -14,7 +14,8 @@ import (
 
 // sweep looks by tag, and reports whether it found more to remove.
 func (t *teardown) sweep(ctx context.Context, machinesGone bool) (more bool) {
-	return t.merge(inventory.Sweep(ctx, t.run.Cloud, t.env), machinesGone)
+	more = t.merge(inventory.Sweep(ctx, t.run.Cloud, t.env), machinesGone)
+	return t.sweepCluster(ctx) || more
 }
 
 // confirm sweeps once all that is known has gone, and reports whether that was everything.

@@ -39,6 +39,8 @@ type teardown struct {
 	denied []cloud.Kind
 	// strangers are what is in the way, and is not ours.
 	strangers []cloud.Resource
+	// untouched is what the cluster made, and is not ours to remove.
+	untouched []record.Stray
 
 	shown        []record.Removal
 	doubtsShown  int
@@ -51,10 +53,11 @@ func Everything(ctx context.Context, r *journal.Run, first *inventory.Inventory)
 	t := begin(r, everything)
 	if first != nil {
 		t.merge(first, false)
+		t.sweepCluster(ctx)
 	}
 	err := t.rounds(ctx)
 	if err == nil {
-		r.Note(func(rec *record.Record) { rec.Unswept = t.denied })
+		r.Note(func(rec *record.Record) { rec.Unswept, rec.Untouched = t.denied, t.untouched })
 	}
 	return errors.Join(err, t.stuckError())
 }

@@ -66,6 +66,8 @@ func (t *teardown) reasonToSpare(kind cloud.Kind) string {
 	switch {
 	case kind == cloud.RouteTable && t.scope == everything && t.machineStuck():
 		return "kept, so that the machine can still be reached"
+	case (kind == cloud.Schedule || kind == cloud.Role) && t.clusterStuck():
+		return "kept, since the cluster cannot end without it"
 	case kind == t.anchor() && !t.env.Expires.IsZero() && t.has((*doomed).stuck):
 		return "kept, since gc finds the rest by its deadline"
 	}

@@ -31,7 +31,7 @@ func (d *draft) file(e spec.Environment, path string, data []byte) *spec.File {
 		Format:      d.dialect.format,
 		Path:        path,
 		Warnings:    d.warnings,
-		Withheld:    len(d.withheld) > 0,
+		Withheld:    len(d.withheld) > 0 || d.dialect.format == spec.Eksctl && !d.provision,
 		Source:      slices.Clone(data),
 	}
 }

@@ -21,9 +21,6 @@ const (
 	eksctlVolumeGiB = 80
 )
 
-// zonesThatEKSRefuses are IDs, since a zone's name differs between accounts.
-var zonesThatEKSRefuses = []string{"use1-az3", "usw1-az2", "cac1-az3"}
-
 var eksctlGateways = map[spec.NAT]string{
 	spec.NoNAT: "Disable", spec.SingleNAT: "Single", spec.PerZoneNAT: "HighlyAvailable",
 }
@@ -81,14 +78,14 @@ func readEksctl(d *draft) {
 	var file eksctlFile
 	d.Decode(d.doc, &file)
 	d.Report("kind", spec.WrongKind(file.Kind, eksctlKind))
-	if d.provision {
-		d.Software.Kubernetes = &spec.Kubernetes{Provider: spec.EKS}
-	} else {
-		d.warn("not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster")
+	if !d.provision {
+		d.warn("not applied: Kubernetes; without --provision, the network and the machines get no EKS cluster")
 	}
 
 	d.Name, d.Region, d.Tags = file.Metadata.Name, file.Metadata.Region, file.Metadata.Tags
-	d.Placement = spec.Placement{Strategy: spec.Cover, Zones: file.AvailabilityZones, ExcludeZones: zonesThatEKSRefuses}
+	d.Placement = spec.Placement{
+		Strategy: spec.Cover, Zones: file.AvailabilityZones, ExcludeZones: spec.ZonesThatEKSRefuses,
+	}
 	d.Network = spec.Network{CIDR: cmp.Or(file.VPC.CIDR, eksctlCIDR), NAT: d.eksctlNAT(file.VPC.NAT.Gateway)}
 	maps.Copy(d.origins, origins{
 		"name": "metadata.name", "region": "metadata.region", "tags": "metadata.tags",
@@ -108,8 +105,11 @@ func readEksctl(d *draft) {
 		d.nodeGroup(fault.Path("managedNodeGroups").Index(i), group)
 	}
 	d.eksctlExistingVPC()
-	if len(d.Pools) == 0 {
-		d.Fail("", "there are no node groups, so nothing to launch", "add one under managedNodeGroups or nodeGroups")
+	if d.provision {
+		d.eksctlCluster()
+	} else if len(d.Pools) == 0 {
+		d.Fail("", "there are no node groups, so nothing to launch",
+			"add one under managedNodeGroups or nodeGroups, or pass --provision for the cluster alone")
 	}
 }
 

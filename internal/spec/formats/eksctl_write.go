@@ -44,7 +44,7 @@ func writeEksctl(e *spec.Environment) (document any, warnings []string, err *fau
 // restateZones follows eksctl: a cluster has 2 zones or more, and its groups' zones are among them.
 func restateZones(e *spec.Environment) {
 	if e.Placement.ExcludeZones == nil {
-		e.Placement.ExcludeZones = zonesThatEKSRefuses
+		e.Placement.ExcludeZones = spec.ZonesThatEKSRefuses
 	}
 	zones := e.Placement.Zones
 	for i, p := range e.Pools {

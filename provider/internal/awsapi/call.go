@@ -30,7 +30,8 @@ type operation[In, Out, Options any] = func(context.Context, *In, ...func(*Optio
 // actionOf gives the IAM name of the call that takes this input.
 func actionOf[In any]() string {
 	input := reflect.TypeFor[In]()
-	return path.Base(input.PkgPath()) + ":" + strings.TrimSuffix(input.Name(), "Input")
+	service := strings.TrimSuffix(path.Base(input.PkgPath()), "v2") // IAM has one name for both load balancing APIs
+	return service + ":" + strings.TrimSuffix(input.Name(), "Input")
 }
 
 func isRead(action string) bool {

@@ -26,6 +26,7 @@ type Connector struct {
 	profiles   func() []string
 	checkIP    func(aws.Config) (*http.Client, error)
 	checkIPURL string
+	kubernetes func(cloud.ControlPlane) (http.RoundTripper, error)
 	log        *slog.Logger
 
 	mu       sync.Mutex
@@ -45,7 +46,7 @@ type loginKey struct {
 func NewConnector(checkIPURL string, log *slog.Logger) *Connector {
 	return &Connector{
 		load: new(answers).loadShared, profiles: sharedProfiles,
-		checkIP: directClient, checkIPURL: checkIPURL, log: log,
+		checkIP: directClient, checkIPURL: checkIPURL, kubernetes: trusting, log: log,
 	}
 }
 
@@ -62,6 +63,7 @@ func NewSealedConnector(transport http.RoundTripper, region string, log *slog.Lo
 		load:       func(context.Context, string, string) (aws.Config, error) { return cfg, nil },
 		profiles:   func() []string { return nil },
 		checkIP:    func(aws.Config) (*http.Client, error) { return client, nil },
+		kubernetes: func(cloud.ControlPlane) (http.RoundTripper, error) { return transport, nil },
 		checkIPURL: "http://checkip.invalid/", log: log,
 	}
 }

@@ -103,7 +103,13 @@ var spellings = map[spec.Architecture]*strings.Replacer{
 }
 
 func (s *session) SystemImage(ctx context.Context, os spec.OS, arch spec.Architecture) (cloud.Image, error) {
-	source, spell := systems[os], spellings[arch].Replace
+	return s.publicImage(ctx, systems[os], os, arch)
+}
+
+func (s *session) publicImage(
+	ctx context.Context, source system, os spec.OS, arch spec.Architecture,
+) (cloud.Image, error) {
+	spell := spellings[arch].Replace
 	if source.parameter != "" {
 		// However SSM fails, the search by name gives the same image or a clearer error.
 		in := &ssm.GetParametersInput{Names: []string{"/aws/service/" + spell(source.parameter)}}

@@ -79,6 +79,10 @@ var kinds = map[cloud.Kind]kindCalls{
 		idFilter: "network-acl-id", vpcFilter: "vpc-id",
 		describe: (*session).describeACLs,
 	},
+	cloud.Cluster:         {find: (*session).findClusters, remove: (*session).removeCluster},
+	cloud.Schedule:        {find: (*session).findSchedules, remove: (*session).removeSchedule},
+	cloud.LoadBalancer:    {find: (*session).findBalancers, remove: (*session).removeBalancer},
+	cloud.TargetGroup:     {find: (*session).findTargetGroups, remove: (*session).removeTargetGroup},
 	cloud.Role:            {find: (*session).findRoles, remove: (*session).removeRole},
 	cloud.InstanceProfile: {find: (*session).findProfiles, remove: (*session).removeProfile},
 }
@@ -110,6 +114,7 @@ func (s *session) findByFilters(ctx context.Context, q cloud.Query) ([]cloud.Res
 	add(q.Environment != "" && q.Environment != cloud.AnyEnvironment, "tag:"+cloud.TagID, q.Environment)
 	add(q.VPC != "", calls.vpcFilter, q.VPC)
 	add(q.Name != "", "key-name", q.Name)
+	add(q.Cluster != "", "tag-key", cloud.ClusterTag(q.Cluster), "ebs.csi.aws.com/cluster-name")
 	add(q.Live, "instance-state-name", string(cloud.Pending), string(cloud.Ready))
 
 	queries := [][]types.Filter{filters}

@@ -18,7 +18,7 @@ const (
 )
 
 // features has what each feature adds to the policy.
-var features = map[cloud.Feature]func() []probe{cloud.SessionManager: sessionProbes}
+var features = map[cloud.Feature]func() []probe{cloud.SessionManager: sessionProbes, cloud.EKS: clusterProbes}
 
 // statement makes a group of probes one statement of the policy, which its purpose names.
 func statement(shared cloud.Permission, group ...probe) []probe {

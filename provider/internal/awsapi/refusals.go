@@ -24,7 +24,7 @@ type verdict struct {
 
 // verdicts covers what "Error codes for the Amazon EC2 API" lists for the calls that zonedeck makes, and the state
 // reasons of a machine that dies. The first that fits holds. A code that has none is a stop, with AWS's own words.
-var verdicts = slices.Concat(aboutTheCaller, aboutResources, tryElsewhere, overLimits, mendAndRetry)
+var verdicts = slices.Concat(aboutTheCaller, aboutResources, aboutClusters, tryElsewhere, overLimits, mendAndRetry)
 
 // verdictOn looks a refusal up.
 func verdictOn(action, code, message string) (verdict, bool) {

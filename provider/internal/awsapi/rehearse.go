@@ -45,7 +45,10 @@ func dryLaunch(l cloud.Launch) probe {
 		if err != nil {
 			return err
 		}
-		in.ClientToken, in.KeyName, in.NetworkInterfaces = nil, nil, nil
+		in.ClientToken, in.KeyName = nil, nil
+		if l.Subnet == "" {
+			in.NetworkInterfaces = nil
+		}
 		return dryRun((*ec2.Client).RunInstances, *in).try(ctx, s)
 	}}
 }

@@ -150,6 +150,7 @@ func volumeResource(v types.Volume) cloud.Resource {
 
 func interfaceResource(n types.NetworkInterface) cloud.Resource {
 	res := resource(cloud.NetworkInterface, n.NetworkInterfaceId, n.VpcId, cloud.Ready, n.TagSet)
+	res.Name = line(n.Description)
 	// These belong to an instance, a NAT gateway or an endpoint, which is listed in its own right. The API says
 	// nat_gateway where the SDK's enum says natGateway.
 	owned := slices.Contains([]string{"natGateway", "nat_gateway", "vpc_endpoint"}, word(n.InterfaceType))

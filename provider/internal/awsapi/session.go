@@ -32,6 +32,7 @@ type session struct {
 	ssm     *ssm.Client
 	quotas  *servicequotas.Client
 	pricing *pricing.Client
+	clusterClients
 
 	mu       sync.Mutex
 	buckets  map[string]*rate.Limiter
@@ -58,6 +59,8 @@ func newSession(c *Connector, l *login, region string) *session {
 		ssm:       ssm.NewFromConfig(cfg),
 		quotas:    servicequotas.NewFromConfig(cfg),
 		pricing:   pricing.NewFromConfig(cfg, func(o *pricing.Options) { o.Region = pricingRegion }),
+
+		clusterClients: newClusterClients(cfg),
 	}
 }
 

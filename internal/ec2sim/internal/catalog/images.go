@@ -21,6 +21,9 @@ type Image struct {
 	Created      time.Time
 }
 
+// KubernetesVersions are those that EKS has, newest first.
+var KubernetesVersions = []string{"1.36", "1.35", "1.34", "1.33"}
+
 // Each image has two builds, so that a lookup by name has to pick the newer.
 var (
 	olderBuild  = time.Date(2026, time.January, 15, 0, 0, 0, 0, time.UTC)
@@ -104,5 +107,14 @@ func build(architecture string, built time.Time) []Image {
 		"ami-amazon-linux-latest/al2023-ami-kernel-default-{arch}", "/dev/xvda", 8)
 	add("792107900819", "", "Rocky-9-EC2-Base-9.7-{date}.0.{rpm}", "", "/dev/sda1", 10)
 	add("125523088429", "", "Fedora-Cloud-Base-AmazonEC2.{rpm}-42-{date}.0", "", "/dev/sda1", 5)
+	for _, version := range KubernetesVersions {
+		for _, variant := range []string{"standard", "nvidia", "neuron"} {
+			if variant != "neuron" || architecture != "arm64" {
+				add("602401143452", "amazon", "amazon-eks-node-al2023-{arch}-"+variant+"-"+version+"-v{date}",
+					"eks/optimized-ami/"+version+"/amazon-linux-2023/{arch}/"+variant+"/recommended/image_id",
+					"/dev/xvda", 20)
+			}
+		}
+	}
 	return images
 }
