@@ -6,20 +6,22 @@ import (
 	"sync"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/wait"
 )
 
 // siblings connects to regions that ask only once between them what is the same in all.
 type siblings struct {
 	cloud.Connector
-	identity func() (cloud.Identity, error)
-	address  func() (netip.Addr, error)
+	identity *wait.Future[cloud.Identity]
+	// address starts its lookup only if some region needs it.
+	address func() *wait.Future[netip.Addr]
 }
 
 func share(ctx context.Context, connector cloud.Connector, home cloud.Cloud) *siblings {
 	return &siblings{
 		Connector: connector,
-		identity:  sync.OnceValues(func() (cloud.Identity, error) { return home.Identity(ctx) }),
-		address:   sync.OnceValues(func() (netip.Addr, error) { return home.CallerAddress(ctx) }),
+		identity:  wait.Start(ctx, home.Identity),
+		address:   sync.OnceValue(func() *wait.Future[netip.Addr] { return wait.Start(ctx, home.CallerAddress) }),
 	}
 }
 
@@ -33,6 +35,6 @@ type sibling struct {
 	shared *siblings
 }
 
-func (s sibling) Identity(context.Context) (cloud.Identity, error) { return s.shared.identity() }
+func (s sibling) Identity(context.Context) (cloud.Identity, error) { return s.shared.identity.Get() }
 
-func (s sibling) CallerAddress(context.Context) (netip.Addr, error) { return s.shared.address() }
+func (s sibling) CallerAddress(context.Context) (netip.Addr, error) { return s.shared.address().Get() }
