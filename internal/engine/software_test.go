@@ -116,6 +116,15 @@ func TestSoftware(t *testing.T) {
 		s := r.up(elsewhere + ", defaults: holodeck}")
 		equal(r, "ports", r.openPorts(), "22 192.0.2.0/28, 22 "+s.CallerCIDR)
 	})
+	scenario(t, "advice for a machine out of reach, and a cluster that is not up", ec2sim.Conditions{}, func(r rig) {
+		fleet, _ := r.machines()
+		r.ok(fleet.Disconnect(r.up(pair).Nodes[0].ID, 11*time.Minute))
+		_, err := r.provision("software: {kubernetes: {}}")
+		r.fails(err, outcome.Remains, "no progress in 10m", "zonedeck allow-me lab")
+		time.Sleep(time.Minute)
+		_, err = r.Kubeconfig(r.ctx, "", "lab")
+		r.fails(err, outcome.Failed, "not up yet", "zonedeck logs lab main-1")
+	})
 	scenario(t, "a drop at the very end does not cost the cluster", ec2sim.Conditions{}, func(r rig) {
 		fleet, _ := r.machines()
 		var asked atomic.Int32
@@ -177,7 +186,7 @@ func TestSoftware(t *testing.T) {
 			_, err := r.Provision(r.ctx, "", "lab", nil, nil)
 			r.fails(err, outcome.Usage, "no software", "-f FILE")
 			s, err := r.provision("software: {kubernetes: {}, scripts: [{name: hello, run: echo hello}]}")
-			r.fails(err, outcome.Remains, "no space left")
+			r.fails(err, outcome.Remains, "no space left", "corrected script: zonedeck provision lab -f FILE")
 			equal(r, "status", s.Status, record.Degraded)
 			equal(r, "next", report.Next(s)[0].Verb, outcome.VerbResume)
 			r.mentions(r.openPorts(), "6443 ")

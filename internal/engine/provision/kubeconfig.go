@@ -50,7 +50,13 @@ func ReadKubeconfig(ctx context.Context, reach remote.Reach, rec *record.Record)
 	if credentials, err := install.ParseKubeconfig(stored); err == nil && leader.Software.Proven {
 		return storeKubeconfig(reach.Keys, rec, *leader, credentials)
 	}
-	return fetchKubeconfig(ctx, reach, rec, *leader)
+	config, err := fetchKubeconfig(ctx, reach, rec, *leader)
+	_, exited := errors.AsType[*remote.ExitError](err)
+	if !leader.Software.Proven && (exited || errors.Is(err, install.ErrNothingInstalled)) {
+		return config, outcome.With(fmt.Errorf("%s's control plane is not up yet", rec.Name),
+			"see how far it is with: %s", outcome.Run(outcome.VerbLogs, rec.Name, leader.Name))
+	}
+	return config, err
 }
 
 // askEveryNode is for an adopted environment, whose record does not say which node leads.

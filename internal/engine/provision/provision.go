@@ -121,5 +121,13 @@ func explain(rec *record.Record, err error) error {
 		}
 		err = fmt.Errorf("%w\nIt also failed on %s", first, text.And(text.Few(others, 5)))
 	}
-	return outcome.With(err, "The log is saved. Read it with: %s", outcome.Run(outcome.VerbLogs, rec.Name, first.Node))
+	if first.Unreached && rec.IsProtected() && !rec.Plan.ViaSessions() {
+		return outcome.With(err, "If your address has changed, run: %s", outcome.Run(outcome.VerbAllowMe, rec.Name))
+	}
+	err = outcome.With(err, "The log is saved. Read it with: %s", outcome.Run(outcome.VerbLogs, rec.Name, first.Node))
+	if _, isScript := first.Part.Script(); isScript && rec.IsProtected() { // a resume would run the stored text again
+		return outcome.With(err, "To run a corrected script: %s",
+			outcome.Run(outcome.VerbProvision, rec.Name, "-f", "FILE"))
+	}
+	return err
 }

@@ -28,6 +28,8 @@ type Failure struct {
 	Part      software.PartName // empty if no part had begun
 	Reason    string
 	LastLines []string // of the part's output, safe to show
+	// Unreached is set if ssh got no answer from the machine.
+	Unreached bool
 }
 
 func (f *Failure) Error() string {

@@ -80,7 +80,11 @@ func (s *session) follow(parent context.Context) error {
 	case errors.Is(err, errNoControlPlane):
 		return err
 	}
-	return s.fail(text.Line(err.Error()))
+	failure := s.fail(text.Line(err.Error()))
+	if lost, ok := errors.AsType[*remote.ConnectError](err); ok {
+		failure.Unreached = !lost.Denied && !lost.NewHostKey
+	}
+	return failure
 }
 
 // persist connects again and again until the run has ended, or there is no hope.
@@ -197,7 +201,7 @@ func (s *session) verdict() error {
 }
 
 // fail reports a failure that the machine has not reported itself.
-func (s *session) fail(reason string) error {
+func (s *session) fail(reason string) *Failure {
 	s.current.State, s.current.Line, s.current.At = software.Failed, reason, time.Now()
 	s.job.report(s.current)
 	return s.failure(reason)
