@@ -7,7 +7,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/software"
-	"github.com/zonedeck/zonedeck/internal/text"
 )
 
 // InstallStep returns the step that installs the software, which has no state if there is none.
@@ -62,10 +61,13 @@ func PartsPassed(r *record.Record) (passed, all int) {
 // InstallState words a state briefly: "2m10s" for a part that is done, and else the state's own word.
 func InstallState(p record.Progress) string {
 	if p.State == software.Done && !p.Started.IsZero() {
-		return text.Span(p.At.Sub(p.Started))
+		return Took(p.At.Sub(p.Started))
 	}
 	return string(p.State)
 }
+
+// Took words a part's time to the second, so that one under way is seen to move.
+func Took(d time.Duration) string { return max(d, 0).Round(time.Second).String() }
 
 // AtWork reports whether a node's installation has yet to end, one way or the other.
 func AtWork(node record.Node) bool {

@@ -11,7 +11,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/report"
 	"github.com/zonedeck/zonedeck/internal/software"
-	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/fleet"
 	"github.com/zonedeck/zonedeck/ui/internal/paint"
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
@@ -112,7 +111,7 @@ func (g grid) currentCell(node record.Node, part record.Progress) paint.Line {
 	case state == "":
 		return paint.Faint.Text("○")
 	case state == software.Installing && !part.Started.IsZero():
-		return paint.Join(widget.Spinner(), paint.Plain.Text(" "+text.Span(time.Since(part.Started))))
+		return paint.Join(widget.Spinner(), paint.Plain.Text(" "+report.Took(time.Since(part.Started))))
 	}
 	return paint.Join(widget.Spinner(), paint.Plain.Text(" "+string(state)))
 }
