@@ -129,6 +129,12 @@ func TestOpenVersionsAreTheNearestThatWork(t *testing.T) {
 	}
 }
 
+func TestDebian13HasADriverForArm(t *testing.T) {
+	facts := software.Facts{Pools: []software.PoolFacts{pool("p", spec.Debian13, "g5g.xlarge")}}
+	_, warnings, err := software.Resolve(wish(t, "{'nvidiaDriver': {}}"), facts)
+	equal(t, "[] <nil>", fmt.Sprint(warnings, err))
+}
+
 func TestCalicoIsOneThatTheClusterAccepts(t *testing.T) {
 	for kubernetes, calico := range map[string]string{"1.30.4": "3.31.5", "1.31": "3.32.1"} {
 		plan := resolved(t, "{'kubernetes': {'networkPlugin': 'calico', 'version': '"+kubernetes+"'}}",

@@ -43,8 +43,7 @@ var systems = map[spec.OS]system{
 		oldest: "545", armDriver: unconfirmed, kernel: debianKernel, kernelExample: "6.1.0-37-cloud-amd64",
 	},
 	spec.Debian13: {
-		oldest: "590", surely: true, armDriver: unconfirmed,
-		kernel: debianKernel, kernelExample: "6.12.48+deb13-cloud-amd64",
+		oldest: "590", surely: true, kernel: debianKernel, kernelExample: "6.12.48+deb13-cloud-amd64",
 	},
 	spec.AmazonLinux2023: {
 		oldest: "560", kernel: regexp.MustCompile(`\.amzn2023\.`), kernelExample: "6.1.141-155.222.amzn2023.x86_64",
