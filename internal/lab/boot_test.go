@@ -9,9 +9,9 @@ import (
 	"time"
 )
 
-// TestBoot covers what a launch itself carries: the key, the user's data and the ttl.
+// TestBoot covers a machine with no software: its key, the user's data, files, tunnels and the ttl.
 func TestBoot(t *testing.T) {
-	c := newComputer(t, 1)
+	c := newComputer(t, plainGuest)
 	c.run("zonedeck create -f boot.yaml --yes")
 	c.awaitBoot()
 
@@ -22,6 +22,8 @@ func TestBoot(t *testing.T) {
 		// The address is QEMU's own for the host, and 7 is curl's "failed to connect".
 		c.want(onGuest("curl -s -m 60 172.30.0.2:"+c.awsPort+"; echo $?"), "7")
 	})
+	c.step("cp goes both ways", func(c *computer) { c.copyThereAndBack("lab") })
+	c.step("a tunnel reaches the guest's loopback", func(c *computer) { c.useTunnel("main-1") })
 	c.step("extend is heard", func(c *computer) {
 		c.wantDeadline(c.describe().Expires)
 		c.run("zonedeck extend lab 1h")

@@ -6,7 +6,7 @@ import "testing"
 
 // TestCluster builds a control plane and a private worker, and uses them from the host. It is by far the longest case.
 func TestCluster(t *testing.T) {
-	c := newComputer(t, 2)
+	c := newComputer(t, slowClockGuest)
 	c.run("zonedeck create -f cluster.yaml --yes --keep-on-failure")
 	c.wantStatus("ready")
 	c.run("mkdir .kube && zonedeck kubeconfig lab >.kube/config")
@@ -20,6 +20,10 @@ func TestCluster(t *testing.T) {
 		c.run("kubectl create --validate=false -f pods.yaml")
 		c.run("kubectl wait --for jsonpath={.status.phase}=Succeeded --timeout 20m pod/client")
 		c.want("kubectl logs client", "hello from server")
+	})
+	c.step("files and tunnels reach the private node", func(c *computer) {
+		c.copyThereAndBack("lab/workers-1")
+		c.useTunnel("workers-1")
 	})
 	c.deleteAll()
 }

@@ -35,14 +35,14 @@ type computer struct {
 }
 
 // newComputer starts in a folder that holds the files of testdata/cases.
-func newComputer(t testing.TB, cpus int) *computer {
+func newComputer(t testing.TB, guests model) *computer {
 	c := &computer{t: t, account: account{ec2sim.New(ec2sim.Conditions{})}, dir: filepath.Join(*cache, t.Name())}
 	check(os.RemoveAll(c.dir))
 	check(os.CopyFS(c.dir, os.DirFS("testdata/cases")))
 	aws := httptest.NewServer(c.account)
 	t.Cleanup(aws.Close)
 	c.awsPort = fmt.Sprint(aws.Listener.Addr().(*net.TCPAddr).Port)
-	c.rack = newRack(t, c.account, c.dir, cpus)
+	c.rack = newRack(t, c.account, c.dir, guests)
 	proxy := httptest.NewServer(c.rack)
 	t.Cleanup(proxy.Close)
 

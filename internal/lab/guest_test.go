@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -32,10 +33,23 @@ var kernelArguments = []string{
 	"ds=nocloud;s=http://" + webAddress + "/seed/",
 }
 
+// A model is the kind of guest that a case uses.
+type model struct {
+	cpus      int // the most that a guest gets: a second one slows the first
+	arguments []string
+}
+
+var (
+	plainGuest = model{cpus: 1}
+	// Kubernetes has timeouts that nothing can raise, and its API server dies of them on a busy host. Told that its
+	// counter runs at 8 GHz, a guest's clock goes two to four times too slowly, and they stretch with it.
+	slowClockGuest = model{cpus: 2, arguments: []string{"tsc_early_khz=8000000"}}
+)
+
 // hardware is what stays the same through a stop and a start.
 type hardware struct {
+	model
 	dir     string
-	cpus    int
 	address netip.Addr // on the link between guests
 	link    cable
 	web     http.Handler // answers at webAddress
@@ -69,13 +83,15 @@ func (h hardware) powerOn() *guest {
 	}
 	// Kubernetes wants a default route. Nothing answers at this gateway.
 	gateway := netip.PrefixFrom(h.address, 16).Masked().Addr().Next()
-	private := fmt.Sprintf("systemd.setenv=ADDRESS=%s/16 systemd.setenv=GATEWAY=%s", h.address, gateway)
+	arguments := slices.Concat(kernelArguments, h.arguments, []string{
+		fmt.Sprintf("systemd.setenv=ADDRESS=%s/16", h.address), fmt.Sprintf("systemd.setenv=GATEWAY=%s", gateway),
+	})
 	octets := h.address.As4()
 
 	g.qemu = exec.Command("qemu-system-x86_64", "-nodefaults", "-display", "none", "-monitor", "stdio",
 		"-machine", "q35,sata=off,smm=off", "-accel", "tcg", "-smp", fmt.Sprint(h.cpus), "-m", "3072",
 		"-cpu", "qemu64,+rdrand,-svm", // vector instructions are slower to emulate than the code that they replace
-		"-kernel", filepath.Join(imageDir, "vmlinux"), "-append", strings.Join(kernelArguments, " ")+" "+private,
+		"-kernel", filepath.Join(imageDir, "vmlinux"), "-append", strings.Join(arguments, " "),
 		"-chardev", "file,id=console,append=on,path="+filepath.Join(h.dir, "console.log"), "-serial", "chardev:console",
 		"-drive", "if=none,id=disk,cache=unsafe,file="+disk, "-device", "nvme,serial=lab,drive=disk",
 		"-netdev", toHost, "-device", "virtio-net-pci,netdev=host,romfile=",

@@ -16,7 +16,7 @@ post-install with it's $(not) ` + "`run`"
 
 // TestInstall takes one machine through the driver, Docker, the toolkit and scripts, and gets in the way twice.
 func TestInstall(t *testing.T) {
-	c := newComputer(t, 1)
+	c := newComputer(t, plainGuest)
 
 	c.step("the machine goes on after kill -9", func(c *computer) {
 		create := c.start("zonedeck create -f install.yaml --yes --keep-on-failure")

@@ -28,7 +28,7 @@ func BenchmarkOverhead(b *testing.B) {
 
 // timeScript splits the time that a line takes to run docker.sh into the script's own and the rest.
 func timeScript(b *testing.B, line string) (own, around time.Duration) {
-	c := newComputer(b, 1)
+	c := newComputer(b, plainGuest)
 	c.run("zonedeck create --name lab --type t3.medium --os debian-13 --yes")
 	c.awaitBoot()
 	c.run("zonedeck export lab --format ssh-config >>ssh_config")

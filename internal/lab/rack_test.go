@@ -19,7 +19,7 @@ import (
 type rack struct {
 	account account
 	dir     string
-	cpus    int // the most that a guest gets: a second one slows the first
+	model   model
 
 	mu       sync.Mutex
 	cables   []cable // those that are free
@@ -31,10 +31,10 @@ type machine struct {
 	guest *guest // nil while it is off
 }
 
-func newRack(t testing.TB, a account, dir string, cpus int) *rack {
+func newRack(t testing.TB, a account, dir string, m model) *rack {
 	one, other := freePort(), freePort()
 	r := &rack{
-		account: a, dir: dir, cpus: cpus,
+		account: a, dir: dir, model: m,
 		cables: []cable{{one, other}, {other, one}}, machines: map[string]*machine{},
 	}
 	ctx, cancel := context.WithCancel(context.Background())
@@ -82,8 +82,10 @@ func (r *rack) add(i instance) {
 	if len(r.cables) == 0 {
 		panic("the lab has room for two guests, and " + i.ID + " is a third")
 	}
+	fitted := r.model
+	fitted.cpus = min(fitted.cpus, i.Cores*i.Threads)
 	r.machines[i.ID] = &machine{hardware: hardware{
-		dir: filepath.Join(r.dir, i.ID), cpus: min(r.cpus, i.Cores*i.Threads), address: i.PrivateIP,
+		model: fitted, dir: filepath.Join(r.dir, i.ID), address: i.PrivateIP,
 		link: r.cables[0], web: webFor(r.account, i),
 	}}
 	r.cables = r.cables[1:]
