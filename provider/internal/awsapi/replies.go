@@ -66,8 +66,9 @@ func isWholeXML(body []byte) bool {
 		}
 		if root, ok := token.(xml.StartElement); ok {
 			name := root.Name.Local
+			closing := "</" + strings.TrimPrefix(root.Name.Space+":"+name, ":") + ">" // Space is a raw token's prefix
 			return strings.HasSuffix(name, "Response") && name != "Response" && name != "ErrorResponse" &&
-				bytes.HasSuffix(body, []byte("</"+name+">"))
+				bytes.HasSuffix(body, []byte(closing))
 		}
 	}
 }

@@ -43,3 +43,9 @@ func TestABlankReplyToAssumeRoleIsAHitch(t *testing.T) {
 	serve(t, http.HandlerFunc(func(http.ResponseWriter, *http.Request) {}))
 	failsAs(t, errorOf(connectShared("role").CreateVPC(ctx, "10.0.0.0/16", ours)), cloud.Unreachable)
 }
+
+func TestARootWithANamespacePrefixIsWhole(t *testing.T) {
+	const reply = `<n:DescribeVpcsResponse xmlns:n="urn:ec2"><n:vpcSet/></n:DescribeVpcsResponse>`
+	equal(t, isWholeXML([]byte(reply)), true)
+	equal(t, isWholeXML([]byte(reply[:len(reply)-5])), false)
+}
