@@ -63,7 +63,10 @@ func (r *Record) GoneError() error {
 const IDMark = "@"
 
 // Ref is a name that means this environment alone, even once another has taken its own.
-func (r *Record) Ref() string {
+func (r *Record) Ref() string { return r.BareName() + IDMark + r.ID }
+
+// BareName is the name as AWS has it. The store shows an ID beside a name that two environments share.
+func (r *Record) BareName() string {
 	name, _, _ := strings.Cut(r.Name, IDMark)
-	return name + IDMark + r.ID
+	return name
 }

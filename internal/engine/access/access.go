@@ -24,7 +24,7 @@ const (
 )
 
 // uniqueName is for what AWS wants unique in an account, where two people may pick the same name.
-func uniqueName(rec *record.Record) string { return "zonedeck-" + rec.Name + "-" + rec.ID }
+func uniqueName(rec *record.Record) string { return "zonedeck-" + rec.BareName() + "-" + rec.ID }
 
 // callerMark tells one person's SSH rule from another's without showing who they are.
 func callerMark(arn string) string { return fmt.Sprintf("%.4x", sha256.Sum256([]byte(arn))) }

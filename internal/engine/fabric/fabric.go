@@ -38,7 +38,7 @@ func Tasks(rec *record.Record) (tasks journal.Graph) {
 }
 
 func createGroup(ctx context.Context, call journal.Call) (cloud.Resource, error) {
-	name := fmt.Sprintf("zonedeck-%s-%s-%d", call.Record.Name, call.Record.ID, call.Step.Attempt)
+	name := fmt.Sprintf("zonedeck-%s-%s-%d", call.Record.BareName(), call.Record.ID, call.Step.Attempt)
 	return call.Cloud.CreatePlacementGroup(ctx, name, call.Tags())
 }
 

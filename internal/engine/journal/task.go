@@ -127,7 +127,7 @@ func (c Call) Token() string {
 // Tags returns those of a resource that belongs to the environment as a whole.
 func (c Call) Tags() cloud.Tags {
 	rec := c.Record
-	tags := c.TagsNamed(rec.Name, rec.Plan.Spec.Tags)
+	tags := c.TagsNamed(rec.BareName(), rec.Plan.Spec.Tags)
 	switch facts := c.Step.Kind.Facts(); {
 	case facts.Global: // it may outlast the rest, and must then tell gc enough by itself
 		tags[cloud.TagRegion] = regionsTag(rec)
@@ -182,7 +182,7 @@ func (c Call) TagsNamed(name string, users cloud.Tags) cloud.Tags {
 	tags := cloud.Tags{"Name": name}
 	maps.Copy(tags, users)
 	maps.Copy(tags, cloud.Tags{
-		cloud.TagID: c.Record.ID, cloud.TagName: c.Record.Name,
+		cloud.TagID: c.Record.ID, cloud.TagName: c.Record.BareName(),
 		cloud.TagOwner: c.Record.Owner, cloud.TagStep: c.Step.Tag(),
 	})
 	return tags

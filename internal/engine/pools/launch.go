@@ -85,7 +85,7 @@ func placedRequest(call journal.Call) (cloud.Launch, error) {
 func Request(call journal.Call) (_ cloud.Launch, err error) {
 	rec, launch := call.Record, call.Step.Launch
 	pool := rec.Plan.Pool(launch.Pool)
-	parts := call.TagsNamed(rec.Name+"-"+pool.Name, pool.Tags)
+	parts := call.TagsNamed(rec.BareName()+"-"+pool.Name, pool.Tags)
 	request := cloud.Launch{
 		Token: call.Token(), Count: launch.Count, Type: launch.Slot.Type, Image: pool.Image, RootGiB: pool.RootGiB,
 		Public: !pool.Private, KeyName: access.KeyName(rec), InstanceProfile: pool.InstanceProfile,
