@@ -53,7 +53,8 @@ func (p *Program) logsCommand() *cobra.Command {
 // awaitInstall waits while a create is still on its way to the software.
 func (p *Program) awaitInstall(ctx context.Context, e engine.Snapshot) (_ engine.Snapshot, err error) {
 	isEarly := func() bool {
-		return e.Status == record.Creating && e.Plan.Software.NeedsSSH() && report.InstallStep(&e.Record).Started.IsZero()
+		begun := !report.InstallStep(&e.Record).Started.IsZero()
+		return e.Status == record.Creating && e.Plan.Software.NeedsSSH() && !begun
 	}
 	if isEarly() {
 		p.say("Waiting for the machines of %s…", e.Name)
@@ -81,7 +82,8 @@ func (p *Program) printLog(ctx context.Context, log engine.Log, follow func() bo
 	case errors.Is(err, install.ErrNothingInstalled):
 		p.say("Nothing has been installed on %s yet.", log.Node.Name)
 	case err != nil:
-		p.say("Warning: this is the saved copy, since %s could not be asked for more: %s", log.Node.Name, p.explain(err))
+		p.say("Warning: this is the saved copy, since %s could not be asked for more: %s",
+			log.Node.Name, p.explain(err))
 	case log.Node.State != cloud.Ready:
 		p.say("Warning: this is the saved copy, since %s is %s.", log.Node.Name, log.Node.State)
 	}

@@ -28,7 +28,9 @@ func (p *Program) bringUpOrAsk(ctx context.Context, options engine.CreateOptions
 	options.KeepFailedInstall = p.canAsk() && !options.KeepOnFailure
 	for {
 		began := time.Now()
-		e, err := p.watch(ctx, func(observe engine.Observer) (engine.Snapshot, error) { return build(options, observe) })
+		e, err := p.watch(ctx, func(observe engine.Observer) (engine.Snapshot, error) {
+			return build(options, observe)
+		})
 		if err == nil {
 			p.showResult(ctx, e)
 			return nil

@@ -139,7 +139,8 @@ func TestActionFailsOnlyItsMainStepOnBadInput(t *testing.T) {
 		j := newJob(r, inputs)
 		main := j.main()
 		main.exits(1)
-		guarded := regexp.MustCompile(`(?s)^::stop-commands::[\w-]+\n.*::[\w-]+::\n::error::[^\n]*` + want + `[^\n]*\n$`)
+		guarded := regexp.MustCompile(`(?s)^::stop-commands::[\w-]+\n.*::[\w-]+::\n::error::[^\n]*` +
+			want + `[^\n]*\n$`)
 		if log := main.stdout.String(); !guarded.MatchString(log) || main.stderr.String() != "" {
 			t.Errorf("want %q after a guarded log; got:\n%s\nstderr:\n%s", want, log, &main.stderr)
 		}

@@ -11,7 +11,8 @@ const rescueQuestion = "[r/s/k/d]"
 
 func failOnATerminal(t *testing.T) (*rig, *terminal) {
 	r := newRig(t)
-	const failing = "{pools: [{name: cpu, instanceTypes: [m5.large]}], software: {scripts: [{name: data, run: exit 3}]}}"
+	const failing = "{pools: [{name: cpu, instanceTypes: [m5.large]}], " +
+		"software: {scripts: [{name: data, run: exit 3}]}}"
 	check(os.WriteFile(filepath.Join(r.dir, "lab.yaml"), []byte(failing), 0o600))
 	tty := r.openTerminal("zonedeck --demo create -f lab.yaml --yes")
 	tty.shows("script:data failed on cpu-1", rescueQuestion)

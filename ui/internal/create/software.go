@@ -8,9 +8,11 @@ import (
 
 func stackField(d *draft.Draft) *field {
 	return oneOf("Software", &d.Stack,
-		answer[draft.Stack]{draft.NoStack, "none", "The system as it comes. A live environment can get software later."},
+		answer[draft.Stack]{draft.NoStack, "none",
+			"The system as it comes. A live environment can get software later."},
 		answer[draft.Stack]{draft.DriverStack, "driver", "NVIDIA's driver, in the branch that suits the GPU."},
-		answer[draft.Stack]{draft.DockerStack, "Docker with GPUs", "The driver, Docker and NVIDIA's container toolkit."},
+		answer[draft.Stack]{draft.DockerStack, "Docker with GPUs",
+			"The driver, Docker and NVIDIA's container toolkit."},
 		answer[draft.Stack]{draft.KubernetesStack, "Kubernetes",
 			"One cluster of all the machines, by kubeadm. Where there are GPUs, its pods can use them."})
 }
