@@ -54,6 +54,7 @@ func TestEverySystemGetsEverythingOnBothArchitectures(t *testing.T) {
 		spec.AmazonLinux2023: {"amzn2023/CUDA/cuda-amzn2023.repo", "kernel6.12-modules-extra-6.12.40", "!docker.com"},
 		spec.Rocky9: {
 			"rhel9/CUDA/cuda-rhel9.repo", "epel-release", "nvidia-driver:580-open", "conntrack-tools",
+			"kernel-devel-matched-5.14.0-570.17.1.el9_6",
 		},
 		"fedora-42": {
 			"fedora42/CUDA/cuda-fedora42.repo", "kmod-nvidia-open-dkms-580.178.04-1", "!dnf --assumeyes module",
@@ -97,7 +98,7 @@ func TestPartsAreSafeToRunTwiceAndRepairWhatFailsItsCheck(t *testing.T) {
 	b, wish := newBox(t, spec.Ubuntu2404, spec.X86), spec.Software{Kubernetes: &spec.Kubernetes{}}
 	b.installs(wish, spec.Ubuntu2404, gpuType)
 	config := b.read("etc/containerd/config.toml")
-	has(t, config, `default_runtime_name = "nvidia"`, "pause:3.10.1", "enable_cdi = true")
+	has(t, config, `default_runtime_name = "nvidia"`, "pause:3.10.1")
 	equal(t, 2, strings.Count(config, "SystemdCgroup = true"))
 	has(t, b.read("sim/applied"), "k8s-device-plugin:v0.20.0")
 	b.calls()
@@ -199,6 +200,30 @@ func TestTheImagesOwnSettingsAndSourcesStay(t *testing.T) {
 	b.installs(wish, spec.GPU, gpuType)
 	has(t, b.read("etc/docker/daemon.json"), `"data-root": "/scratch"`, `"default-runtime": "nvidia"`)
 	has(t, b.sources(), "usermod --append --groups docker ada", "!zonedeck-docker")
+}
+
+func TestContainerdsFileHasThatReleasesOwnVersion(t *testing.T) {
+	t.Parallel()
+	for release, want := range map[string][]string{
+		"1.7": {"version = 2\n", "sandbox_image", "enable_cdi = true", "bin_dir =", "!cri.v1"},
+		"2.2": {
+			"version = 3\n", `images".pinned_images]`, `images".registry]`, `runtime".containerd.runtimes.nvidia]`,
+			"!grpc", "!enable_cdi", "!bin_dir =",
+		},
+	} {
+		b := newBox(t, spec.Ubuntu2404, spec.X86)
+		wish := spec.Software{ContainerRuntime: &spec.Runtime{Version: release}, Kubernetes: &spec.Kubernetes{}}
+		b.installs(wish, spec.Ubuntu2404, gpuType)
+		has(t, b.read("etc/containerd/config.toml"), want...)
+	}
+}
+
+func TestCDIIsWrittenEvenIfTheToolkitsUnitSkipsItself(t *testing.T) {
+	t.Parallel()
+	b := newBox(t, spec.Debian12, spec.X86)
+	b.write("sim/unit-nvidia-cdi-refresh.service", "")
+	b.installs(spec.Software{ContainerToolkit: &spec.Toolkit{}}, spec.Debian12, gpuType)
+	has(t, b.calls(), "restart nvidia-cdi-refresh", "cdi generate")
 }
 
 func TestNouveauCostsOneReboot(t *testing.T) {

@@ -94,7 +94,7 @@ systemd() {
       ;;
     start* | restart*) touch "$sim/active-$unit" ;;
     *is-active*) [[ -e $sim/active-$unit ]] ;;
-    cat*) return 1 ;;
+    cat*) [[ -e $sim/unit-$unit ]] ;;
   esac
 }
 
@@ -154,6 +154,7 @@ case "$name $*" in
   'nvidia-ctk cdi generate'*) touch "$sim/cdi" ;;
   'nvidia-ctk cdi list') [[ -e $sim/cdi ]] && echo nvidia.com/gpu=all ;;
   'ctr plugins ls') [[ -e $sim/active-containerd ]] && echo 'io.containerd.grpc.v1   cri   linux/amd64   ok  ' ;;
+  'containerd config default') echo "version = $(($(cut -d . -f 1 "$sim/version-$name") + 1))" ;;
   'containerd config dump') cat "$root/etc/containerd/config.toml" ;;
   'crio status '*) [[ -e $sim/active-crio ]] && cat "$root"/etc/crio/crio.conf.d/* ;;
   'docker info') [[ -e $sim/active-docker ]] ;;

@@ -12,17 +12,26 @@ uses_nvidia() { [[ -n $TOOLKIT && -x $ROOT$NVIDIA_RUNTIME ]]; }
 # pause_image prints the sandbox image that kubeadm expects, once that is known.
 pause_image() { if [[ -s $STATE/pause-image ]]; then cat "$STATE/pause-image"; fi; }
 
-# Version 2 of the file is the one that every release of containerd reads.
+# The file has the version that this containerd would write itself. An older one would do, until the
+# GPU Operator adds a file of the newer version, with which containerd 2.3 refuses to start.
 containerd_config() {
-  local cri='plugins."io.containerd.grpc.v1.cri"' runtimes=(runc) name pause
+  local cri='plugins."io.containerd.grpc.v1.cri"' images runtimes=(runc) name pause version
   if uses_nvidia; then runtimes=(nvidia runc); fi
   pause=$(pause_image)
-  echo 'version = 2'
-  echo "[$cri]"
-  if [[ -n $pause ]]; then echo "  sandbox_image = \"$pause\""; fi
-  if [[ -n $CDI ]]; then echo '  enable_cdi = true'; fi
-  printf '[%s.cni]\n  bin_dir = "/opt/cni/bin"\n' "$cri"
-  printf '[%s.registry]\n  config_path = "/etc/containerd/certs.d"\n' "$cri"
+  version=$(containerd config default | sed -n 's/^version = //p') || fail "containerd does not run"
+  echo "version = ${version:-2}"
+  if ((${version:-2} == 2)); then
+    images=$cri
+    echo "[$cri]"
+    if [[ -n $pause ]]; then echo "  sandbox_image = \"$pause\""; fi
+    if [[ -n $CDI ]]; then echo '  enable_cdi = true'; fi
+    printf '[%s.cni]\n  bin_dir = "/opt/cni/bin"\n' "$cri"
+  else # where CDI is on by itself
+    cri='plugins."io.containerd.cri.v1.runtime"' images='plugins."io.containerd.cri.v1.images"'
+    if [[ -n $pause ]]; then printf '[%s.pinned_images]\n  sandbox = "%s"\n' "$images" "$pause"; fi
+    printf '[%s.cni]\n  bin_dirs = ["/opt/cni/bin"]\n' "$cri"
+  fi
+  printf '[%s.registry]\n  config_path = "/etc/containerd/certs.d"\n' "$images"
   printf '[%s.containerd]\n  default_runtime_name = "%s"\n' "$cri" "${runtimes[0]}"
   for name in "${runtimes[@]}"; do
     printf '[%s.containerd.runtimes.%s]\n  runtime_type = "io.containerd.runc.v2"\n' "$cri" "$name"

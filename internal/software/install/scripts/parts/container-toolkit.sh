@@ -25,10 +25,11 @@ describe_gpus() {
   # From 1.18 a unit of the toolkit's keeps the file up to date.
   if systemctl cat nvidia-cdi-refresh.service >/dev/null 2>&1; then
     start_unit nvidia-cdi-refresh.service
-  else
-    mkdir -p "$ROOT/etc/cdi"
-    nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml
+    # In early releases it skips itself where the module is compressed, or named nvidia-current.
+    if lists_gpus >/dev/null; then return; fi
   fi
+  mkdir -p "$ROOT/etc/cdi"
+  nvidia-ctk cdi generate --output=/etc/cdi/nvidia.yaml
 }
 
 install_part() {

@@ -78,7 +78,9 @@ dnf_driver() {
   if [[ $MODULE == open ]]; then stream=open kmod=kmod-nvidia-open-dkms; fi
   case $distro in
     amzn*) install_kernel_packages "$running_kernel" -devel -headers -modules-extra ;;
-    *) install_kernel_packages "$running_kernel" -devel ;;
+    rhel8) install_kernel_packages "$running_kernel" -devel ;;
+    # dkms requires some kernel-devel-matched, and the newest would bring half of a newer kernel, to boot next.
+    *) install_kernel_packages "$running_kernel" -devel -devel-matched ;;
   esac
   if [[ $distro == rhel* ]]; then install_packages epel-release; fi # for dkms
   if [[ $distro != fedora* ]]; then
