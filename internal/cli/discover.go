@@ -32,7 +32,9 @@ func (p *Program) showFound(found []engine.Found) error {
 func (p *Program) foundTable(s *sheet, found []engine.Found) {
 	now := time.Now()
 	var total report.Total
-	rows := [][]string{{"NAME", "ID", "STATUS", "REGION", "MACHINES", "AGE", "EXPIRES", "PER HOUR", "RECORDED", "OWNER"}}
+	rows := [][]string{
+		{"NAME", "ID", "STATUS", "REGION", "MACHINES", "AGE", "EXPIRES", "PER HOUR", "RECORDED", "OWNER"},
+	}
 	for _, f := range found {
 		cost := report.CostOf(&f.Record, now)
 		total.Add(cost.PerHour)

@@ -13,11 +13,12 @@ import (
 
 func (p *Program) regionTable(s *sheet, view regionView) {
 	zones := slices.DeleteFunc(slices.Clone(view.Zones), func(z placement.Zone) bool { return !z.Standard() })
+	var rows [][]string
 	row := func(cell func(placement.Zone) string, cells ...string) {
 		for _, zone := range zones {
 			cells = append(cells, cell(zone))
 		}
-		s.row(cells...)
+		rows = append(rows, cells)
 	}
 	name := func(z placement.Zone) string { return text.ShortZone(z.Name) }
 	row(name, "TYPE", "VCPU", "GIB", "ACCELERATOR", "PER HOUR")
@@ -26,7 +27,7 @@ func (p *Program) regionTable(s *sheet, view regionView) {
 		facts := []string{
 			t.Name, strconv.Itoa(t.VCPUs), text.Number(t.MemoryGiB),
 			strings.TrimSpace(t.Accelerator + either(t.EFA, " +EFA", "")),
-			text.Dollars(t.PricePerHour),
+			hourlyPrice(t.PricePerHour),
 		}
 		if t.VCPUs == 0 {
 			facts = []string{t.Name, "", "", "", ""}
@@ -36,6 +37,7 @@ func (p *Program) regionTable(s *sheet, view regionView) {
 	row(func(z placement.Zone) string {
 		return either(slices.Contains(view.Qualifying, z.Name), "yes", either(z.Usable(), "no", string(z.State)))
 	}, "qualifies", "", "", "", "")
+	s.table(rows, "PER HOUR")
 	count := text.Count(len(view.Types), "type")
 	s.row(fmt.Sprintf("%s in %s%s. ✓ offered, · not offered.", count, view.Region, p.demoNote()))
 }
@@ -65,4 +67,12 @@ func worldTable(s *sheet, views []regionView, priced bool) {
 			region, all = "", ""
 		}
 	}
+}
+
+// hourlyPrice has one precision, so that the figures of a column line up.
+func hourlyPrice(dollars *float64) string {
+	if dollars == nil {
+		return "unknown"
+	}
+	return fmt.Sprintf("$%.4f", *dollars)
 }

@@ -79,7 +79,8 @@ func (w *world) scaling() {
 	if shown.Status != record.Ready {
 		return
 	}
-	if has := w.ours().machinesOf(*pool); len(has) != pool.Count || pool.Count != change.From && pool.Count != change.To {
+	has := w.ours().machinesOf(*pool)
+	if len(has) != pool.Count || pool.Count != change.From && pool.Count != change.To {
 		w.t.Fatalf("a scale from %d to %d wants %d, and has: %v", change.From, change.To, pool.Count, has)
 	}
 }

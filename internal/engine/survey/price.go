@@ -29,7 +29,8 @@ func (d Discovery) Price(ctx context.Context, reader catalogue.Reader, profile s
 		if len(unpriced) == 0 {
 			return
 		}
-		if c, err := account.Connect(ctx, reader.Connector, account.Target{Profile: profile, Region: region}); err == nil {
+		target := account.Target{Profile: profile, Region: region}
+		if c, err := account.Connect(ctx, reader.Connector, target); err == nil {
 			priceNodes(ctx, reader, c, unpriced)
 		}
 	})

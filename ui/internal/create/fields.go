@@ -2,10 +2,8 @@ package create
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -14,7 +12,7 @@ import (
 	"github.com/zonedeck/zonedeck/ui/internal/widget"
 )
 
-// field is a row of the form: either text, or one of a few options.
+// field is a row of the form: text, one of a few options, or the size of a pool.
 type field struct {
 	label string
 
@@ -24,6 +22,15 @@ type field struct {
 
 	options []option
 	chosen  int
+
+	size *sizeRow
+}
+
+func (f *field) key() string {
+	if f.size != nil {
+		return f.size.instanceType
+	}
+	return f.label
 }
 
 type option struct {
@@ -33,6 +40,9 @@ type option struct {
 
 // store writes the answer into the settings that the field was made for.
 func (f *field) store() error {
+	if f.size != nil {
+		return f.size.store()
+	}
 	if f.input != nil {
 		return f.parse(strings.TrimSpace(f.input.Value()))
 	}
@@ -66,7 +76,9 @@ func fieldsFor(d *draft.Draft, taken []string) []*field {
 		return append(provisionFields(d), nameField(d, taken), ttlField(d), strategyField(d), networkField(d),
 			waitField(d))
 	}
-	fields := []*field{nameField(d, taken), countField(d), osField(d), stackField(d), ttlField(d)}
+	fields := slices.Concat([]*field{nameField(d, taken)}, sizeFields(d), []*field{
+		osField(d), stackField(d), ttlField(d),
+	})
 	if len(d.Types) > 1 {
 		fields = append(fields, oneOf("Types", &d.Alternatives,
 			answer[bool]{false, "one pool each", "Every type is launched, so every one must be offered."},
@@ -90,16 +102,6 @@ func nameField(d *draft.Draft, taken []string) *field {
 			return fmt.Errorf("the name %s is taken", name)
 		}
 		return spec.CheckName(name)
-	})
-}
-
-func countField(d *draft.Draft) *field {
-	return typed("Count", strconv.Itoa(d.Count), "How many machines in each pool.", func(count string) (err error) {
-		d.Count, err = strconv.Atoi(count)
-		if err != nil || d.Count < 1 {
-			return errors.New("the count must be a whole number, 1 or more")
-		}
-		return nil
 	})
 }
 

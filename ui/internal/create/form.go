@@ -1,6 +1,8 @@
 package create
 
 import (
+	"slices"
+
 	tea "charm.land/bubbletea/v2"
 
 	"github.com/zonedeck/zonedeck/internal/text"
@@ -15,7 +17,9 @@ import (
 type form struct {
 	host    screen.Host
 	draft   draft.Draft
-	fields  widget.List[*field]
+	all     []*field
+	fields  widget.List[*field] // those that apply
+	sound   bool                // every size can be read
 	problem error
 	verb    string
 	done    func(draft.Settings) tea.Cmd
@@ -23,9 +27,23 @@ type form struct {
 
 func newForm(host screen.Host, d draft.Draft, taken []string, verb string, done func(draft.Settings) tea.Cmd) *form {
 	f := &form{host: host, draft: d, verb: verb, done: done}
-	f.fields = widget.NewList(func(f *field) string { return f.label })
-	f.fields.Set(fieldsFor(&f.draft, taken))
+	f.fields = widget.NewList((*field).key)
+	f.all = fieldsFor(&f.draft, taken)
+	f.follow()
 	return f
+}
+
+// follow keeps the draft, and so its price, up to date with what has been typed.
+func (f *form) follow() {
+	f.sound = true
+	for _, field := range f.all {
+		if field.store() != nil && field.size != nil && !field.size.unused() {
+			f.sound = false
+		}
+	}
+	f.fields.Set(slices.DeleteFunc(slices.Clone(f.all), func(field *field) bool {
+		return field.size != nil && field.size.unused()
+	}))
 }
 
 func (f *form) Typing() bool { return true }
@@ -33,7 +51,10 @@ func (f *form) Typing() bool { return true }
 func (f *form) Type(msg tea.Msg) tea.Cmd {
 	current, _ := f.fields.Current()
 	f.problem = nil
-	if current.input != nil {
+	defer f.follow()
+	if current.size != nil {
+		current.size.take(msg)
+	} else if current.input != nil {
 		current.input.Type(msg)
 	} else if key, pressed := msg.(tea.KeyPressMsg); pressed {
 		step := map[string]int{"left": -1, "h": -1, "right": 1, "l": 1, "space": 1}[key.String()]
@@ -51,7 +72,7 @@ func (f *form) Act(a keymap.Action) tea.Cmd {
 	for _, field := range f.fields.Items() {
 		f.problem = field.store()
 		if f.problem != nil {
-			f.fields.Select(field.label)
+			f.fields.Select(field.key())
 			return nil
 		}
 	}
@@ -80,16 +101,22 @@ func (f *form) View(width, height int) paint.Block {
 	help := paint.Muted.Wrap(current.help, inner)
 	if f.problem != nil {
 		help = widget.Problem(f.host, f.problem, inner)
-	} else if current.input == nil {
+	} else if len(current.options) > 0 {
 		help = paint.Muted.Wrap(current.options[current.chosen].help, inner)
 	}
 	title := paint.Dotted(widget.Title("New environment"), paint.Chosen.Text(text.And(text.Few(f.draft.Types, 1))))
 	body := paint.Stack(paint.Block{nil}, rows, paint.Block{nil, paint.Rule(nil)}, help.Tall(max(len(help), helpRows)))
-	return paint.Box{Title: title, Border: paint.Accent}.Around(body, width)
+	box := paint.Box{Title: title, Border: paint.Accent}
+	if f.sound {
+		box.FootNote = estimate(f.draft)
+	}
+	return box.Around(body, width)
 }
 
 func (f *field) view(selected bool, width int) paint.Line {
 	switch {
+	case f.size != nil:
+		return f.size.view(selected)
 	case f.input != nil && selected:
 		return f.input.View(width)
 	case f.input != nil:

@@ -63,6 +63,9 @@ func (w words) describing(env spec.Environment) words {
 	if pool.Count != 1 {
 		w = w.flag("--count", strconv.Itoa(pool.Count))
 	}
+	if pool.RootVolumeGiB > 0 {
+		w = w.flag("--disk", strconv.Itoa(pool.RootVolumeGiB))
+	}
 	if pool.CapacityType == spec.Spot {
 		w = w.with("--spot")
 	}

@@ -22,7 +22,11 @@ type Settings struct {
 	Provision Provision // of a file
 
 	// The rest describe the pools, and do not apply to a file.
-	Count        int
+	Count      int // of the first pool, as is the disk
+	DiskGiB    int
+	OtherSizes map[string]Size // by type; replaced whole, never changed in place
+	// OSChosen is set once the user has changed OS, which until then follows the types.
+	OSChosen     bool
 	OS           spec.OS
 	Stack        Stack
 	Spot         bool
@@ -40,6 +44,9 @@ type Draft struct {
 	// Regions are where else it may go.
 	Regions []string
 	Account Account
+
+	// Quote, if set, gives what one machine costs an hour, or nil. It is for the interface's goroutine only.
+	Quote func(instanceType string, spot bool) *float64
 
 	readings map[Provision]reading
 }
@@ -153,7 +160,9 @@ func (d Draft) FreeName(taken []string) string {
 func nameOf(instanceType string) string { return strings.ReplaceAll(instanceType, ".", "-") }
 
 func (d Draft) pools() []spec.Pool {
-	pool := spec.Pool{Name: "main", Count: d.Count, InstanceTypes: d.Types, Private: d.Private}
+	pool := spec.Pool{
+		Name: "main", Count: d.Count, RootVolumeGiB: d.DiskGiB, InstanceTypes: d.Types, Private: d.Private,
+	}
 	if d.Spot {
 		pool.CapacityType = spec.Spot
 	}
@@ -166,6 +175,7 @@ func (d Draft) pools() []spec.Pool {
 	pools := make([]spec.Pool, len(d.Types))
 	for i, name := range d.Types {
 		pool.Name, pool.InstanceTypes = nameOf(name), []string{name}
+		pool.Count, pool.RootVolumeGiB = d.SizeOf(name).Count, d.SizeOf(name).DiskGiB
 		pools[i] = pool
 	}
 	return pools

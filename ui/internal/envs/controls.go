@@ -65,7 +65,7 @@ func (c controls) act(a keymap.Action, e *fleet.Entry) tea.Cmd {
 		return c.rollBack(e)
 	case e.Op.Running() && !readsOnly:
 		return c.host.Warn("%s is still %s. Wait for that to finish.", e.Name, e.Op.Verb)
-	case (a == keymap.Extend || a == keymap.Expire) && e.IsProtected(): // the engine can do that beside another process's repair
+	case (a == keymap.Extend || a == keymap.Expire) && e.IsProtected(): // it works beside another process's repair
 	case e.Busy() && !readsOnly:
 		return c.host.Warn("Another zonedeck is %s %s. Wait for it to finish.", e.Status, e.Name)
 	}

@@ -88,7 +88,8 @@ func (d *discovery) Hints() []screen.Hint {
 		reach.Label = "this region"
 	}
 	general := screen.Hints(
-		keymap.Delete, keymap.Collect, keymap.Order, keymap.Back, keymap.Mark, keymap.Filter, keymap.Refresh, keymap.Quit)
+		keymap.Delete, keymap.Collect, keymap.Order, keymap.Back, keymap.Mark, keymap.Filter, keymap.Refresh,
+		keymap.Quit)
 	return append([]screen.Hint{{Action: keymap.Confirm, Label: "adopt"}, reach}, general...)
 }
 

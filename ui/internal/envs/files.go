@@ -43,7 +43,9 @@ func (c controls) askPaths(s engine.Snapshot, node record.Node, direction remote
 	from.Check, to.Check = needed("a path"), needed("a path")
 	from.Answer = func(source string) tea.Cmd {
 		to.Answer = func(target string) tea.Cmd {
-			transfer := remote.Transfer{Direction: direction, Sources: []string{source}, Target: target, Recursive: true}
+			transfer := remote.Transfer{
+				Direction: direction, Sources: []string{source}, Target: target, Recursive: true,
+			}
 			return runErrand(c.host, from.Title, copying(c.host, s, node, transfer))
 		}
 		return widget.Prompt(c.host, to)
@@ -67,13 +69,10 @@ func copying(host screen.Host, s engine.Snapshot, node record.Node, transfer rem
 		if err != nil {
 			return nil, err
 		}
-		// No shell has seen the local path.
 		if transfer.Direction == remote.Upload {
-			transfer.Sources = []string{remote.ExpandHome(transfer.Sources[0])}
-		} else if strings.HasPrefix(transfer.Target, "~/") && strings.HasSuffix(transfer.Target, "/") {
-			transfer.Target = remote.ExpandHome(transfer.Target) + "/"
+			transfer.Sources = []string{localPath(transfer.Sources[0])}
 		} else {
-			transfer.Target = remote.ExpandHome(transfer.Target)
+			transfer.Target = localPath(transfer.Target)
 		}
 		var latest remote.Progress
 		began := time.Now()
@@ -84,4 +83,13 @@ func copying(host screen.Host, s engine.Snapshot, node record.Node, transfer rem
 		err = machine.Copy(ctx, transfer)
 		return func() tea.Cmd { return host.Say("%s", report.Copied(latest, transfer.Direction, node.Name)) }, err
 	}
+}
+
+// localPath expands ~ as a shell would, and keeps the slash that makes a target a folder.
+func localPath(typed string) string {
+	path := remote.ExpandHome(typed)
+	if strings.HasSuffix(typed, "/") && !strings.HasSuffix(path, "/") {
+		return path + "/"
+	}
+	return path
 }

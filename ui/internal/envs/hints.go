@@ -79,6 +79,7 @@ func nextHints(e *fleet.Entry, others ...keymap.Action) []screen.Hint {
 
 func markedHints() []screen.Hint {
 	return []screen.Hint{
-		{Action: keymap.Delete, Label: "delete the marked"}, {Action: keymap.Mark}, {Action: keymap.Back, Label: "unmark"},
+		{Action: keymap.Delete, Label: "delete the marked"}, {Action: keymap.Mark},
+		{Action: keymap.Back, Label: "unmark"},
 	}
 }

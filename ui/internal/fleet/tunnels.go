@@ -52,7 +52,8 @@ func (f *Fleet) closeDeadTunnels() {
 	}
 }
 
-// OpenTunnel opens one that lasts until it is closed, or the interface is. If the local port is taken, it finds another.
+// OpenTunnel opens one that lasts until it is closed, or the interface is.
+// If the local port is taken, it finds another.
 func (f *Fleet) OpenTunnel(s engine.Snapshot, node record.Node, ports remote.Tunnel) tea.Cmd {
 	session := f.host.Session()
 	ctx, cancel := context.WithCancel(session.Context)

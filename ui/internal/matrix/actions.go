@@ -204,6 +204,11 @@ func (m *Screen) keeper(proposed draft.Draft) func(draft.Settings) {
 		if s.Name == proposed.Name {
 			s.Name = m.draft.Name // a name that was only proposed goes on following the type
 		}
+		if !s.OSChosen && s.OS == proposed.OS {
+			s.OS = m.draft.OS // and so does the system
+		} else {
+			s.OSChosen = true
+		}
 		m.draft.Settings = s
 		m.place()
 	}

@@ -10,7 +10,7 @@ const (
 	gutterWidth = 3 // the cursor's mark and the chosen mark
 	vcpuWidth   = 5
 	memoryWidth = 6
-	priceWidth  = 7
+	priceWidth  = 8
 	easyCell    = 7
 	widestCell  = 10
 

@@ -55,6 +55,7 @@ type scores struct {
 
 func (m *Screen) nextLens() tea.Cmd {
 	m.lens = (m.lens + 1) % lensCount
+	m.followPrices()
 	if m.spotPrices.Known || m.spotPrices.Loading {
 		return nil
 	}
@@ -69,7 +70,10 @@ func (m *Screen) askSpotPrices() tea.Cmd {
 	s := m.host.Session()
 	return m.spotPrices.Ask(func() (map[placement.Slot]float64, error) {
 		return s.Engine.SpotPrices(s.Context, s.Target, nil)
-	}, nil)
+	}, func() tea.Cmd {
+		m.followPrices()
+		return nil
+	})
 }
 
 func (m *Screen) askScores() tea.Cmd {
@@ -185,13 +189,8 @@ func missing(loading bool) paint.Line {
 	return unknownMark
 }
 
-// hourly writes a price in five cells, for all but the dearest types.
-func hourly(dollars float64) string {
-	if dollars < 9.9995 {
-		return strconv.FormatFloat(dollars, 'f', 3, 64)
-	}
-	return strconv.FormatFloat(dollars, 'f', 2, 64)
-}
+// hourly has one precision, so that the figures of a column line up.
+func hourly(dollars float64) string { return strconv.FormatFloat(dollars, 'f', 3, 64) }
 
 func (m *Screen) legend() paint.Line {
 	entry := func(mark paint.Line, meaning string) paint.Line {

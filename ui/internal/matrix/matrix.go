@@ -165,7 +165,7 @@ func (m *Screen) blind() bool { return m.catalogue.Value.Denied != nil }
 
 // rebuild follows a change of the catalogue or its order.
 func (m *Screen) rebuild() {
-	m.sorted = m.order.apply(m.matrix().Types, m.prices.Value)
+	m.sorted = m.order.apply(m.matrix().Types, m.pricesInView())
 	m.narrow()
 }
 
@@ -207,7 +207,10 @@ func (m *Screen) subject() draft.Draft {
 	if d.File == nil && slices.Contains(taken, d.Name) {
 		d.Name = ""
 	}
-	d.Name = d.FreeName(taken)
+	if !d.OSChosen && slices.ContainsFunc(d.Types, m.hasNVIDIA) {
+		d.OS = spec.GPU
+	}
+	d.Name, d.Quote = d.FreeName(taken), m.quote
 	return d
 }
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -34,13 +35,14 @@ func (d *driver) inOrder(first, second string) {
 
 func TestSortFilterMarkAndRunAgain(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
-		d.onList(oneMachine("finetune-llama-70b-run-01", "m5.large"), oneMachine("finetune-llama-70b-run-02", "g5.xlarge"),
+		d.onList(oneMachine("finetune-llama-70b-run-01", "m5.large"),
+			oneMachine("finetune-llama-70b-run-02", "g5.xlarge"),
 			oneMachine("kept", "m5.large"))
 		d.inOrder("run-01", "run-02")
 		d.press("o")
 		d.inOrder("run-02", "run-01")
 		d.press("/", "kept", "enter")
-		d.shows("$0.05 an hour")
+		d.shows("$0.11 an hour")
 		d.press("esc", "g", "space", "space", "D")
 		d.shows("Delete 2 environments?")
 		d.press("delete 2", "enter")
@@ -58,7 +60,7 @@ func TestScaleAndExpireFromTheList(t *testing.T) {
 	scenario(t, slowBoot, func(d *driver) {
 		d.onList(oneMachine("lab", "m5.large"))
 		d.press("+", "3", "enter")
-		d.shows("from 1 to 3 machines", "an hour more")
+		d.shows("from 1 to 3 machines", "about $0.22")
 		d.press("enter")
 		d.shows("Ready in")
 		d.press("esc", "-", "2", "enter")
@@ -104,7 +106,7 @@ func TestDiscoveryPricesAndDeletesAColleagues(t *testing.T) {
 		d.sim.Set(func(c *ec2sim.Conditions) { c.User = "me" })
 		d.onList()
 		d.press("f")
-		d.shows("theirs", "ana", "$0.05 an hour")
+		d.shows("theirs", "ana", "$0.10 an hour")
 		d.press("D")
 		d.shows("the work of ana")
 		d.press("theirs", "enter")
@@ -123,5 +125,33 @@ func TestWhatAKeyCannotDoIsSaidOnce(t *testing.T) {
 		d.start(d.model.GoTo("us-east-1"))
 		d.press("2", "X")
 		d.shows("lab in us-west-2", "w, then X")
+	})
+}
+
+func TestTheFormPricesEachPoolAndStartsWithADriver(t *testing.T) {
+	scenario(t, ec2sim.Conditions{}, func(d *driver) {
+		d.open()
+		d.press("/", "g5.xlarge", "enter", "space", "/", "ctrl+u", "m5.large", "enter", "space", "c")
+		d.shows("2 machines", "‹ gpu ›")
+		before := regexp.MustCompile(`about \S+`).FindString(d.screen())
+		d.press("down", "3", "right", "300")
+		d.shows("4 machines", "about $")
+		d.lacks(before + " an hour")
+		d.press("enter")
+		d.resize(160, 45)
+		d.shows("3 × g5.xlarge", "1 × m5.large", "300 GiB")
+		d.lacks("no NVIDIA driver")
+	})
+}
+
+func TestAdviceNamesNoFlag(t *testing.T) {
+	scenario(t, ec2sim.Conditions{Full: full("2a", "2b", "2c")}, func(d *driver) {
+		d.open(d.file(lab))
+		d.resize(160, 45)
+		d.press("c")
+		d.shows("Network")
+		d.press("enter")
+		d.shows("What may work instead", "If full")
+		d.lacks(" --")
 	})
 }

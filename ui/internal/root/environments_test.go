@@ -58,7 +58,7 @@ func TestTheFormsAnswersReachThePlan(t *testing.T) {
 		d.press("/", "ctrl+u", "g6.xlarge", "enter", "space")
 		d.press("c", "bad name", "down", "enter")
 		d.shows("is not a valid name")
-		d.press("ctrl+u", "big", "tab", "3", "tab", "right", "tab", "none")
+		d.press("ctrl+u", "big", "tab", "3", "tab", "tab", "tab", "tab", "none")
 		d.press("tab", "right", "tab", "right", "tab", "right", "tab", "right", "tab", "right", "enter")
 		d.resize(160, 45)
 		d.shows("Cover:", "3 × g5.xlarge, spot, private", "or else g6.xlarge", "Deep Learning Base x86_64")

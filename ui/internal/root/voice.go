@@ -2,6 +2,7 @@ package root
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/keymap"
@@ -10,13 +11,16 @@ import (
 
 // Explain implements screen.Host.
 func (m *Model) Explain(err error) string {
-	return outcome.Explain(err, m.Voice)
+	return screen.InKeys(m, outcome.Explain(err, m.Voice))
 }
 
 // Voice implements screen.Host.
 func (m *Model) Voice(c outcome.Command) string {
 	if a, ok := m.actionFor(c); ok {
 		return fmt.Sprintf("%s (%s)", m.Key(a), m.keys.Binding(a).Hint)
+	}
+	if c.Verb == outcome.VerbMatrix && slices.Contains(c.Args, "--all-regions") {
+		return m.Key(keymap.World) + " (world), on the matrix"
 	}
 	return m.session.Typed(c)
 }
