@@ -43,7 +43,8 @@ func TestEveryKindIsMadeSweptRemovedPricedAndAllowed(t *testing.T) {
 			equal(r, facts.Label+" has a price", facts.Price.Billing != 0, true)
 			equal(r, facts.Label+" has a rate", facts.Price.PerHour > 0, facts.Price.Billing == cloud.ByTheHour)
 			if facts.Optional {
-				equal(r, facts.Label+" was searched for", swept[facts.Find], false)
+				// gc also looks for a global kind, which an older zonedeck leaves behind with no tag to name it.
+				equal(r, facts.Label+" was searched for", swept[facts.Find], facts.Global)
 				continue
 			}
 			equal(r, facts.Label+" was made", made[facts.Kind], facts.Make != "")

@@ -1,6 +1,10 @@
 package outcome
 
-import "github.com/kballard/go-shellquote"
+import (
+	"strings"
+
+	"github.com/kballard/go-shellquote"
+)
 
 // Verb is one of zonedeck's commands.
 type Verb string
@@ -66,5 +70,13 @@ func Typed(c Command) string { return "zonedeck " + c.words() }
 func TypedInDemo(c Command) string { return "zonedeck --demo " + c.words() }
 
 func (c Command) words() string {
-	return shellquote.Join(append([]string{string(c.Verb)}, c.Args...)...)
+	words := []string{string(c.Verb)}
+	for _, arg := range c.Args {
+		word := shellquote.Join(arg)
+		if word != arg && !strings.Contains(arg, "'") {
+			word = "'" + arg + "'" // as people write a glob, rather than with backslashes
+		}
+		words = append(words, word)
+	}
+	return strings.Join(words, " ")
 }

@@ -30,7 +30,11 @@ func After(ttl spec.Duration, from time.Time) time.Time {
 // Latest reads the resources' expiry tags. Where they differ the latest
 // counts, since an extension that was cut short must not end anything early.
 func Latest(resources []cloud.Resource) (latest time.Time) {
+	hasVPC := slices.ContainsFunc(resources, func(res cloud.Resource) bool { return res.Kind == cloud.VPC })
 	for _, res := range resources {
+		if hasVPC && res.Kind == cloud.SecurityGroup { // a script that retags the VPC and the machines has moved it
+			continue
+		}
 		if deadline, err := time.Parse(time.RFC3339, res.Tags[cloud.TagExpires]); err == nil && deadline.After(latest) {
 			latest = deadline
 		}

@@ -34,7 +34,10 @@ func TestARouteWaitsForItsGatewaysAttachment(t *testing.T) {
 func TestRulesRememberWhoseTheyAre(t *testing.T) {
 	a := newAccount(ec2sim.Conditions{})
 	group := must(a.CreateGroup(ctx, a.vpc(), "group", ours)).ID
-	rules := []cloud.Rule{{CIDR: "198.51.100.0/24"}, {CIDR: "203.0.113.7/32", Caller: "me"}}
+	rules := []cloud.Rule{
+		{CIDR: "198.51.100.0/24", Port: 22}, {CIDR: "203.0.113.7/32", Port: 22, Caller: "me"},
+		{CIDR: "203.0.113.7/32", Port: 6443, Caller: "me"},
+	}
 	check(a.Allow(ctx, group, rules, true))
 	equal(t, a.one(cloud.SecurityGroup).Rules, rules)
 	check(a.Disallow(ctx, group, rules[1:]))

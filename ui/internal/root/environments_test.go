@@ -132,7 +132,8 @@ func TestQuittingInTheMiddle(t *testing.T) {
 			d.launch()
 			d.press("q", "G", "enter")
 			err := d.model.Finish(io.Discard)
-			if outcome.Of(err) != outcome.Remains || !strings.Contains(err.Error(), "zonedeck resume lab") {
+			if outcome.Of(err) != outcome.Remains ||
+				!strings.Contains(outcome.Explain(err, outcome.Typed), "zonedeck resume lab") {
 				d.Fatalf("got %v", err)
 			}
 		})

@@ -46,7 +46,7 @@ func TestACreateThatLosesItsNameSaysSo(t *testing.T) {
 		d.build(d.core, lab)
 		d.press("enter")
 		d.pass(time.Minute)
-		d.shows("✗ lab: ")
+		d.shows("✗ the name lab is taken")
 	})
 }
 
