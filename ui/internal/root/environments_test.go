@@ -313,6 +313,10 @@ func TestTheHeaderCountsWhatNeedsAttention(t *testing.T) {
 		d.pass(61 * time.Minute)
 		d.shows("(1) !1")
 		d.press("2", "b")
-		d.shows("zonedeck --demo extend lab") // a pasted command must not reach a real account
+		d.shows("✗ lab expired", "e (extend)")
+		d.press("y")
+		if copied := d.clipboard(); copied != "zonedeck --demo ssh lab" {
+			d.Fatalf("pasted, %q could reach a real account", copied)
+		}
 	})
 }
