@@ -15,6 +15,9 @@ import (
 
 func (p *preflight) startIngress() (finish func() error) {
 	if p.plan.ViaSessions() {
+		if len(p.env.Network.Ports) > 0 {
+			p.warn("ssh.via: ssm opens no port, so network.ports is not applied; a tunnel reaches them")
+		}
 		if len(p.env.Network.Ingress) > 0 {
 			p.warn("ssh.via: ssm opens no port, so network.ingress is not applied")
 		}
