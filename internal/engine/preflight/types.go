@@ -131,16 +131,29 @@ func (p *pool) applyTemplate(ctx context.Context, c cloud.Cloud) (err error) {
 	return nil
 }
 
+// findTypos tells, in one round trip, which of several names no region has. A lone one is explained anyway.
+func (p *preflight) findTypos(names []string) []bool {
+	typos := make([]bool, len(names))
+	wait.Each(names, func(i int, name string) {
+		if _, found := p.catalogue.Type(name); !found && len(names) > 1 {
+			exists, err := p.cloud.TypeExists(p.ctx, name)
+			typos[i] = err == nil && !exists
+		}
+	})
+	return typos
+}
+
 // checkNamedTypes drops the alternatives that cannot be used here. A typo is refused even if others remain.
 func (p *preflight) checkNamedTypes(pool *pool) error {
 	var usable []placement.InstanceType
 	var dropped []error
-	for _, name := range pool.InstanceTypes {
+	typos := p.findTypos(pool.InstanceTypes)
+	for i, name := range pool.InstanceTypes {
 		t, found := p.catalogue.Type(name)
 		unbootable := checkBoot(pool.OS, name)
 		switch {
 		case !found:
-			if exists, err := p.cloud.TypeExists(p.ctx, name); (err == nil && !exists) || len(pool.InstanceTypes) == 1 {
+			if typos[i] || len(pool.InstanceTypes) == 1 {
 				return catalogue.ExplainUnknownType(p.ctx, p.cloud, name)
 			}
 			dropped = append(dropped, fmt.Errorf("%s does not offer %s", p.env.Region, name))
