@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -100,8 +101,8 @@ func (t *Tour) enter(c cloud.Cloud, next record.Regional) error {
 // MeetFailure moves on from a region whose rules or limits have refused a write, if another is open.
 // Any other failure stands.
 func (t *Tour) MeetFailure(failure error) error {
-	kind, rec := cloud.KindOf(failure), t.run.View()
-	if kind != cloud.Denied && kind != cloud.OverQuota || rec.IsProtected() {
+	rec := t.run.View()
+	if !mayDifferByRegion(failure) || rec.IsProtected() {
 		return failure
 	}
 	closeRegion := ruleOut(rec.Region, failure)
@@ -110,6 +111,13 @@ func (t *Tour) MeetFailure(failure error) error {
 		return failure
 	}
 	return cmp.Or(t.run.Commit(closeRegion), pools.ErrRelaunch)
+}
+
+// mayDifferByRegion is false for IAM, whose rules and limits are the whole account's.
+func mayDifferByRegion(failure error) bool {
+	refused, ok := errors.AsType[*cloud.Error](failure)
+	return ok && (refused.Kind == cloud.Denied || refused.Kind == cloud.OverQuota) &&
+		!strings.HasPrefix(refused.Action, "iam:")
 }
 
 func ruleOut(region string, cause error) func(*record.Record) {
