@@ -10,6 +10,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
+	"github.com/zonedeck/zonedeck/internal/engine/preflight"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/remote"
@@ -39,6 +40,9 @@ func (e *Engine) Scale(
 				change.Pool)
 		}
 		if err := checkWayIn(r, change); err != nil {
+			return err
+		}
+		if err := preflight.CheckAddresses(ctx, r.Cloud, r.View(), change.Pool, change.To-change.From); err != nil {
 			return err
 		}
 		return scale(ctx, r, change, options)

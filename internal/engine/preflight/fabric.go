@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/placement"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/spec"
@@ -69,10 +70,7 @@ func (p *preflight) startAddresses() (finish func() error) {
 	if !slices.ContainsFunc(p.env.Pools, func(pool spec.Pool) bool { return pool.EFA && !pool.Private }) {
 		return func() error { return nil }
 	}
-	lookup := p.limit(placement.AddressQuota)
-	held := wait.Optional(p.ctx, func(ctx context.Context) ([]cloud.Resource, error) {
-		return p.cloud.Find(ctx, cloud.Query{Kind: cloud.Address})
-	})
+	limit, held := p.limit(placement.AddressQuota), findAddresses(p.ctx, p.cloud)
 	return func() error {
 		need := 0
 		for _, pool := range p.plan.Pools {
@@ -82,19 +80,47 @@ func (p *preflight) startAddresses() (finish func() error) {
 			return nil
 		}
 		need += p.plan.NATGateways(len(p.plan.Choice.Zones))
-		const why = "a machine with several network cards can have no public address but an Elastic IP"
-		const instead = "make the pool private, beside a small public one to jump through"
 		const defaultLimit = 5
 		inUse, region := len(held.OrZero()), p.env.Region
-		more := requestMore(placement.AddressQuota, region, need+inUse)
-		switch limit, err := lookup.Get(); {
-		case err == nil && need+inUse > int(limit):
-			return fmt.Errorf("this needs %s, where %d are in use and the limit in %s is %.0f: %s\n"+
-				"Either %s, or ask for more: %s", text.Count(need, "Elastic IP"), inUse, region, limit, why, instead, more)
+		switch most, err := limit.Get(); {
+		case err == nil && need+inUse > int(most):
+			return tooFewAddresses(region, need, inUse, most, jumpInstead)
 		case err != nil && need+inUse > defaultLimit:
 			p.warn("this needs %s in %s beside the %d in use, and the limit is %d unless it was raised; if the "+
-				"create fails, %s", text.Count(need, "Elastic IP"), region, inUse, defaultLimit, instead)
+				"create fails, %s", text.Count(need, "Elastic IP"), region, inUse, defaultLimit, jumpInstead)
 		}
 		return nil
 	}
+}
+
+const jumpInstead = "make the pool private, beside a small public one to jump through"
+
+// CheckAddresses refuses to add machines to a pool if the quota is known to leave them without their Elastic IPs.
+func CheckAddresses(ctx context.Context, c cloud.Builder, rec *record.Record, pool string, more int) error {
+	inOwnZones := func(s placement.Slot) bool { return slices.Contains(rec.Zones, s.Zone) }
+	slot, _ := rec.Plan.Choice.Pool(pool).Next(inOwnZones)
+	if more <= 0 || !rec.Plan.Pool(pool).NeedsAddress(slot.Type) {
+		return nil
+	}
+	limit := wait.Optional(ctx, func(ctx context.Context) (float64, error) {
+		return c.Quota(ctx, placement.AddressQuota)
+	})
+	inUse := len(findAddresses(ctx, c).OrZero())
+	if most, err := limit.Get(); err == nil && more+inUse > int(most) {
+		return outcome.Wrap(outcome.Refused, tooFewAddresses(rec.Region, more, inUse, most, "add fewer machines"))
+	}
+	return nil
+}
+
+func findAddresses(ctx context.Context, c cloud.Finder) *wait.Future[[]cloud.Resource] {
+	return wait.Optional(ctx, func(ctx context.Context) ([]cloud.Resource, error) {
+		return c.Find(ctx, cloud.Query{Kind: cloud.Address})
+	})
+}
+
+func tooFewAddresses(region string, need, inUse int, limit float64, instead string) error {
+	return fmt.Errorf("this needs %s, where %d are in use and the limit in %s is %.0f: "+
+		"a machine with several network cards can have no public address but an Elastic IP\n"+
+		"Either %s, or ask for more: %s", text.Count(need, "Elastic IP"), inUse, region, limit,
+		instead, requestMore(placement.AddressQuota, region, need+inUse))
 }
