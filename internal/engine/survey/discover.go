@@ -24,6 +24,16 @@ type Found struct {
 	LocalName string
 	// Own is set if the caller made it.
 	Own bool
+	// nowIn is the region on its record here, if that is another: what was found is then only what a move left.
+	nowIn string
+}
+
+// Beyond says what a delete takes that the search did not show, if anything.
+func (f Found) Beyond() string {
+	if f.nowIn == "" {
+		return ""
+	}
+	return fmt.Sprintf("%s has moved on to %s, and its machines there go too.", f.LocalName, f.nowIn)
 }
 
 // CheckFormat refuses an environment that may have parts which this zonedeck would miss.
@@ -118,6 +128,9 @@ func discoverIn(ctx context.Context, c cloud.Cloud, shared *globals, local []rec
 		same := func(r record.Record) bool { return r.ID == id && r.Phase != record.Deleted }
 		if i := slices.IndexFunc(local, same); i >= 0 {
 			f.LocalName = local[i].Name
+			if local[i].Region != rec.Region {
+				f.nowIn = local[i].Region
+			}
 			f.takeCosts(&local[i])
 			// An assumed role's ARN can differ from run to run, so having made it here counts too.
 			f.Own = f.Own || !local[i].Adopted && sameRole(rec.Owner, identity.ARN)

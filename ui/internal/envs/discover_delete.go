@@ -59,15 +59,18 @@ func (d *discovery) deleteFound(current engine.Found) tea.Cmd {
 	}
 	var snapshots []engine.Snapshot
 	var owners []string
+	var warning string
 	for _, f := range doomed {
 		snapshots = append(snapshots, f.Snapshot)
+		if beyond := f.Beyond(); beyond != "" {
+			warning += beyond + " "
+		}
 		if owner := report.OwnerName(f.Owner); !f.Own && !slices.Contains(owners, owner) {
 			owners = append(owners, owner)
 		}
 	}
-	var warning string
 	if len(owners) > 0 {
-		warning = "Not all of this is yours: it is the work of " + text.And(owners) + ". "
+		warning += "Not all of this is yours: it is the work of " + text.And(owners) + ". "
 	}
 	return d.confirmDeletes(snapshots, warning, func() tea.Cmd { return d.remove(doomed, d.core().DeleteFound) })
 }

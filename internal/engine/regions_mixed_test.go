@@ -1,0 +1,61 @@
+package engine_test
+
+import (
+	"testing"
+
+	"github.com/zonedeck/zonedeck/internal/cloud"
+	"github.com/zonedeck/zonedeck/internal/ec2sim"
+	"github.com/zonedeck/zonedeck/internal/engine"
+	"github.com/zonedeck/zonedeck/internal/outcome"
+)
+
+func TestAMoveBesideOtherFeatures(t *testing.T) {
+	scenario(t, "a role moves on with it", ec2sim.Conditions{Full: fullIn("g4dn.xlarge", region)}, func(r rig) {
+		s := r.up(roaming + viaSSM + t4)
+		equal(r, "region", s.Region, ohio)
+		equal(r, "roles made and deleted", [2]int{len(r.sent("CreateRole")), len(r.sent("DeleteRole"))}, [2]int{1, 0})
+		r.down()
+	})
+	scenario(t, "IAM's refusal is no reason to move",
+		ec2sim.Conditions{Intercept: at("CreateRole", ec2sim.Fault{Code: "AccessDenied"})}, func(r rig) {
+			_, err := r.create(roaming+viaSSM+t4, engine.CreateOptions{})
+			r.fails(err, outcome.Failed, "iam:CreateRole")
+			equal(r, "tries", len(r.sent("CreateRole")), 1)
+			r.empty()
+		})
+	scenario(t, "EFA's parts go from the region that it leaves",
+		ec2sim.Conditions{Full: fullIn("p4d.24xlarge", region)}, func(r rig) {
+			s := r.up(roaming + "pools: [{instanceTypes: [p4d.24xlarge], efa: true}]")
+			equal(r, "what holds anything", r.holds(), ohio)
+			equal(r, "groups", len(s.IDs(cloud.PlacementGroup)), 1)
+			r.down()
+		})
+	scenario(t, "a search that finds what it left tells what a delete would take",
+		ec2sim.Conditions{
+			Full: fullIn("g4dn.xlarge", region), Intercept: refuseIn(region, "DeleteVpc", "UnauthorizedOperation"),
+		},
+		func(r rig) {
+			_, err := r.create(roaming+t4, engine.CreateOptions{})
+			r.fails(err, outcome.Remains)
+			for where, want := range map[string]string{
+				region: "lab has moved on to us-east-2, and its machines there go too.", ohio: "",
+			} {
+				discovery, err := r.Discover(r.ctx, engine.Target{Region: where}, false)
+				r.ok(err)
+				equal(r, "beyond "+where, discovery.Found[0].Beyond(), want)
+			}
+		})
+}
+
+func TestScaleMindsTheElasticIPs(t *testing.T) {
+	scenario(t, "a quota of 2", ec2sim.Conditions{Quotas: map[string]float64{"L-0263D0A3": 2}}, func(r rig) {
+		r.up("pools: [{instanceTypes: [p4d.24xlarge], efa: true}]")
+		_, err := r.scale(3)
+		r.fails(err, outcome.Refused, "2 Elastic IPs", "L-0263D0A3")
+		equal(r, "machines", len(r.aws.Instances()), 1)
+		s, err := r.scale(2)
+		r.ok(err)
+		equal(r, "addresses", len(s.IDs(cloud.Address)), 2)
+		r.down()
+	})
+}
