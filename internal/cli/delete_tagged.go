@@ -33,7 +33,13 @@ func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, fl
 			spared = append(spared, fmt.Sprintf("%s (%s)", f.Name, f.Owner))
 			continue
 		}
-		doomed = append(doomed, f)
+		if beyond := f.Beyond(); beyond != "" {
+			p.say("%s", beyond)
+		}
+		// One delete by a record empties all its regions, and a second would only meet its lock.
+		if !slices.ContainsFunc(doomed, func(d engine.Found) bool { return d.ID == f.ID && f.LocalName != "" }) {
+			doomed = append(doomed, f)
+		}
 		described = append(described, fmt.Sprintf("%s (%s; by %s; machines: %s)",
 			f.Name, f.Region, report.OwnerName(f.Owner), machines(f.Snapshot)))
 	}
@@ -73,7 +79,8 @@ func (p *Program) searchTwice(ctx context.Context, patterns engine.Patterns, all
 	}
 	second, err := p.engine().DiscoverMatching(ctx, p.target, all, patterns)
 	for _, f := range first.Found {
-		if !slices.ContainsFunc(second.Found, func(again engine.Found) bool { return again.ID == f.ID }) {
+		same := func(again engine.Found) bool { return again.ID == f.ID && again.Region == f.Region }
+		if !slices.ContainsFunc(second.Found, same) {
 			second.Found = append(second.Found, f)
 		}
 	}

@@ -151,6 +151,9 @@ func (p *Program) unansweredView(region string, err error) regionView {
 func (p *Program) checkWorld(
 	ctx context.Context, q matrixQuery, regions []cloud.Region, errs []error, found []placement.InstanceType,
 ) error {
+	if ctx.Err() != nil { // a part of the world must not pass for the whole
+		return outcome.ErrInterrupted
+	}
 	if !slices.Contains(errs, nil) {
 		return fmt.Errorf("no region answered: %w", errors.Join(errs[:min(len(errs), 3)]...))
 	}
