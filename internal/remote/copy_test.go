@@ -108,3 +108,18 @@ func TestADownloadStaysInItsTargetAndKeepsWhatItCannotReplace(t *testing.T) {
 		}
 	}
 }
+
+func TestADownloadFollowsNoLinkThatItHasMade(t *testing.T) {
+	l, here := serve(t), t.TempDir()
+	outside := write(here, "outside/file", "kept")
+	write(l.home, "first/other", "")
+	check(os.Symlink("../outside", filepath.Join(l.home, "first/second")))
+	write(l.home, "second/file", "replaced")
+	err := l.machine("gate").Copy(t.Context(), Transfer{
+		Direction: Download, Recursive: true,
+		Sources: []string{l.home + "/first/.", l.home + "/second"}, Target: here + "/target",
+	})
+	if outcome.Of(err) != outcome.Usage || read(outside) != "kept" {
+		t.Errorf("%v; the file outside holds %q", err, read(outside))
+	}
+}

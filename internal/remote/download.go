@@ -37,12 +37,21 @@ func download(ctx context.Context, machine Machine, transfer Transfer) error {
 		if into {
 			target = filepath.Join(target, nameInTarget(source))
 		}
+		if into && nameInTarget(source) != "." && linksToFolder(target) { // an earlier download may have put it there
+			return outcome.Usagef("%q is a link to a folder; to copy into that, name it as the target", target)
+		}
 		command := shellCommand(sendScript, source, strconv.FormatBool(transfer.Recursive))
 		if err := fetch(ctx, machine, command, target, progress); err != nil {
 			return copyFailure(err)
 		}
 	}
 	return nil
+}
+
+func linksToFolder(path string) bool {
+	link, linkErr := os.Lstat(path)
+	far, farErr := os.Stat(path)
+	return linkErr == nil && farErr == nil && !link.IsDir() && far.IsDir()
 }
 
 // fetch unpacks one source as target.
