@@ -31,7 +31,9 @@ func (e *Engine) Scale(
 ) (Snapshot, error) {
 	return e.operate(ctx, profile, name, observe, func(ctx context.Context, r *journal.Run) error {
 		change, err := pools.PlanResize(r.View(), agreed.Pool, agreed.To)
-		sameNode := func(a, b record.Node) bool { return a.ID == b.ID }
+		sameNode := func(now, then record.Node) bool { // nobody was asked about one that seemed to be lost
+			return now.ID == then.ID && (now.State.Ending() || !then.State.Ending())
+		}
 		switch {
 		case err != nil || change.From == change.To:
 			return err

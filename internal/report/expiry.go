@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -39,9 +40,12 @@ func Expiry(r *record.Record, now time.Time) string {
 func ExpireQuestion(r *record.Record, ttl spec.Duration, now time.Time) string {
 	span := text.Span(time.Duration(ttl))
 	switch {
+	case r.Expires.IsZero() && slices.ContainsFunc(r.LiveNodes(), func(n record.Node) bool { return n.Spot }):
+		return fmt.Sprintf("%s has no deadline. In %s its machines will power off, and any poweroff "+
+			"destroys a spot machine, with its disk. gc may then destroy the rest.", r.Name, span)
 	case r.Expires.IsZero():
-		return fmt.Sprintf("%s has no deadline. In %s it will expire, and gc may destroy it, with every disk.",
-			r.Name, span)
+		return fmt.Sprintf("%s has no deadline. In %s its machines will power off, "+
+			"and gc may destroy it, with every disk.", r.Name, span)
 	case now.Add(time.Duration(ttl)).Before(r.Expires):
 		return fmt.Sprintf("%s will expire in %s, not %s, and all on its disks goes with it.",
 			r.Name, span, ExpiresIn(r, now))

@@ -25,6 +25,10 @@ func Scale(r *record.Record, change engine.Resize) string {
 	switch {
 	case change.From == change.To:
 		return fmt.Sprintf("%s already has %s.", change.Pool, text.Count(change.To, "machine"))
+	case len(doomed) > 0 && r.Adopted:
+		return fmt.Sprintf("%s. This destroys %s, with every disk. It was adopted, so the machines are numbered by "+
+			"their last start, not as its maker knows them, and one may be a cluster's control plane.",
+			size, text.And(text.Few(withIDs(change.Leaving), 8)))
 	case len(doomed) > 0:
 		return fmt.Sprintf("%s. This destroys %s, with every disk.", size, text.And(text.Few(doomed, 8)))
 	case change.To < change.From || len(nodes) == 0:
@@ -35,4 +39,13 @@ func Scale(r *record.Record, change engine.Resize) string {
 		size += fmt.Sprintf(", for about %s an hour more", text.Dollars(new(each*float64(change.To-change.From))))
 	}
 	return size + "."
+}
+
+func withIDs(nodes []record.Node) (names []string) {
+	for _, node := range nodes {
+		if !node.State.Ending() {
+			names = append(names, fmt.Sprintf("%s (%s)", node.Name, node.ID))
+		}
+	}
+	return names
 }
