@@ -17,7 +17,7 @@ import (
 // deleteFlags are those of delete.
 type deleteFlags struct{ yes, discover, allRegions, allOwners bool }
 
-// deleteTagged succeeds only if no region kept silent, and all that it found is gone.
+// deleteTagged succeeds only if it could look everywhere, and all that it found is gone.
 func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, flags deleteFlags) error {
 	if !flags.yes && !p.canAsk() {
 		return errNoTerminalToDelete
@@ -26,9 +26,11 @@ func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, fl
 	if err != nil {
 		return err
 	}
+	missed, elsewhere := p.engine().Missed(ctx, p.target, patterns, discovery)
+	unsearched := errors.Join(elsewhere, discovery.Err())
 	var doomed []engine.Found
 	var described, spared []string
-	for _, f := range discovery.Found {
+	for _, f := range slices.Concat(discovery.Found, missed) {
 		if !f.Own && !flags.allOwners {
 			spared = append(spared, fmt.Sprintf("%s (%s)", f.Name, f.Owner))
 			continue
@@ -47,8 +49,8 @@ func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, fl
 		p.say("Passing over those of other owners, which --all-owners would take: %s.", text.And(text.Few(spared, 5)))
 	}
 	switch {
-	case len(doomed) == 0 && discovery.Err() != nil:
-		return discovery.Err()
+	case len(doomed) == 0 && unsearched != nil:
+		return unsearched
 	case len(doomed) == 0:
 		p.say("Nothing of yours matches in %s.", text.And(text.Few(discovery.Regions, 3)))
 		return p.showFound(nil)
@@ -61,9 +63,9 @@ func (p *Program) deleteTagged(ctx context.Context, patterns engine.Patterns, fl
 		return p.engine().DeleteFound(ctx, p.target.Profile, f, observe)
 	}
 	if err := deleteAll(ctx, p, doomed, remove); err != nil {
-		return outcome.Wrap(outcome.Remains, errors.Join(err, discovery.Err()))
+		return outcome.Wrap(outcome.Remains, errors.Join(err, unsearched))
 	}
-	return discovery.Err()
+	return unsearched
 }
 
 // searchTwice looks again after a pause: a clean-up often follows a create that was killed

@@ -2,6 +2,7 @@ package engine
 
 import (
 	"context"
+	"errors"
 	"path"
 	"slices"
 	"strings"
@@ -74,4 +75,34 @@ func (e *Engine) DiscoverMatching(
 		return !patterns.match(&f.Record) && !slices.Contains(patterns, f.LocalName)
 	})
 	return discovery, nil
+}
+
+// Missed lists the matching environments that were made on this computer, and that a search by tag did not find:
+// reads lag, and a create may have made nothing yet. The error names those that are in another account.
+func (e *Engine) Missed(ctx context.Context, t Target, patterns Patterns, d Discovery) ([]Found, error) {
+	local, _ := e.Store.List() // the tags suffice
+	local = slices.DeleteFunc(local, func(rec record.Record) bool {
+		found := slices.ContainsFunc(d.Found, func(f Found) bool { return f.ID == rec.ID })
+		return found || rec.Adopted || !patterns.match(&rec) || d.Unanswered[rec.Region] != nil
+	})
+	if len(local) == 0 {
+		return nil, nil
+	}
+	caller, err := e.Identity(ctx, Target{Profile: t.Profile, Region: local[0].Region})
+	if err != nil {
+		return nil, err
+	}
+	var missed []Found
+	var errs []error
+	for _, rec := range local {
+		if rec.Account == caller.Account {
+			own := survey.MadeBy(&rec, caller)
+			missed = append(missed, Found{Snapshot: rec.Snapshot(false), LocalName: rec.Name, Own: own})
+			continue
+		}
+		err := outcome.Errorf(outcome.Remains, "%s is left: it is in account %s, and the search was of %s",
+			rec.Name, rec.Account, caller.Account)
+		errs = append(errs, outcome.With(err, "With that account's credentials, run: %s", outcome.Delete(rec.Name)))
+	}
+	return missed, errors.Join(errs...)
 }

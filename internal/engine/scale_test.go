@@ -150,3 +150,49 @@ func TestExpire(t *testing.T) {
 		equal(r, "for gc", len(found.Expired(false)), 1)
 	})
 }
+
+func TestNothingEndsUnannounced(t *testing.T) {
+	scenario(t, "a machine that only seemed lost stays", ec2sim.Conditions{}, func(r rig) {
+		agreed, err := engine.PlanScale(r.up(twoWorkers), "w", 1)
+		r.ok(err)
+		agreed.Leaving[0].State = cloud.Terminated
+		_, err = r.Scale(r.ctx, "", "lab", agreed, engine.CreateOptions{}, nil)
+		r.fails(err, outcome.Failed, "changed meanwhile")
+		equal(r, "terminations", len(r.sent("TerminateInstances")), 0)
+	})
+	scenario(t, "an adopted record says what it cannot know", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		seen := r.adoptedElsewhere().refresh()
+		change, err := engine.PlanScale(seen, "w", 1)
+		r.ok(err)
+		r.mentions(report.Scale(&seen.Record, change), change.Leaving[0].ID, "control plane")
+	})
+	scenario(t, "a first deadline says that it powers off", ec2sim.Conditions{}, func(r rig) {
+		s, hour := r.up(twoWorkers), spec.Duration(time.Hour)
+		r.mentions(report.ExpireQuestion(&s.Record, hour, time.Now()), "power off")
+		s.Nodes[0].Spot = true
+		r.mentions(report.ExpireQuestion(&s.Record, hour, time.Now()), "destroys a spot machine")
+	})
+}
+
+func TestACleanUpByTagHeedsTheRecords(t *testing.T) {
+	scenario(t, "what no read shows yet is taken too", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		missed, err := r.Missed(r.ctx, engine.Target{}, engine.Patterns{"other-*"}, engine.Discovery{})
+		r.ok(err)
+		equal(r, "under another name", len(missed), 0)
+		missed, err = r.Missed(r.ctx, engine.Target{}, engine.Patterns{"l*"}, engine.Discovery{})
+		r.ok(err)
+		equal(r, "one, and the caller's", len(missed) == 1 && missed[0].Own, true)
+		_, err = r.DeleteFound(r.ctx, "", missed[0], nil)
+		r.ok(err)
+		r.empty()
+	})
+	scenario(t, "what is in another account is left, and said to be", ec2sim.Conditions{}, func(r rig) {
+		r.up(twoWorkers)
+		r.aws.Set(func(c *ec2sim.Conditions) { c.Account = "210987654321" })
+		missed, err := r.Missed(r.ctx, engine.Target{}, engine.Patterns{"lab"}, engine.Discovery{})
+		r.fails(err, outcome.Remains, "in account 123456789012")
+		equal(r, "to be deleted", len(missed), 0)
+	})
+}

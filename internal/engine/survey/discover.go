@@ -132,8 +132,7 @@ func discoverIn(ctx context.Context, c cloud.Cloud, shared *globals, local []rec
 				f.nowIn = local[i].Region
 			}
 			f.takeCosts(&local[i])
-			// An assumed role's ARN can differ from run to run, so having made it here counts too.
-			f.Own = f.Own || !local[i].Adopted && sameRole(rec.Owner, identity.ARN)
+			f.Own = f.Own || MadeBy(&local[i], identity)
 		}
 		found = append(found, f)
 	}
@@ -158,6 +157,12 @@ func taggedByEnvironment(ctx context.Context, c cloud.Finder) (map[string][]clou
 		}
 	}
 	return groups, optional.Err()
+}
+
+// MadeBy reports whether the caller made a record's environment on this computer.
+// An assumed role's ARN can differ from run to run, so any session of that role counts.
+func MadeBy(rec *record.Record, caller cloud.Identity) bool {
+	return !rec.Adopted && (rec.Owner == caller.ARN || sameRole(rec.Owner, caller.ARN))
 }
 
 // sameRole reports whether two ARNs are sessions of one assumed role.
