@@ -33,7 +33,8 @@ func Load(path string) (Map, error) {
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&config); err != nil && !errors.Is(err, io.EOF) {
 		cause, _, _ := strings.Cut(text.Line(err.Error()), " in type ")
-		return Map{}, fmt.Errorf("%s: %s\nBeside profiles it takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}",
+		return Map{}, fmt.Errorf(
+			"%s: %s\nBeside profiles it takes one section, such as: keys: {pin: P, profile: [ctrl+p, f2]}",
 			path, cause)
 	}
 	m := Default()

@@ -18,6 +18,7 @@ import (
 	"github.com/zonedeck/zonedeck/internal/remote"
 	"github.com/zonedeck/zonedeck/internal/software/fake"
 	"github.com/zonedeck/zonedeck/internal/software/install"
+	"github.com/zonedeck/zonedeck/internal/spec/formats"
 	"github.com/zonedeck/zonedeck/provider"
 	"github.com/zonedeck/zonedeck/state"
 )
@@ -62,7 +63,7 @@ func (h Home) OpenLog() (log *slog.Logger, path string, err error) {
 func (h Home) Engine(demo bool, log *slog.Logger) *engine.Engine {
 	if demo {
 		e := demoEngine(filepath.Join(h.data, "demo"), log)
-		e.Config = engine.Config{Path: h.ConfigPath(), Profile: "demo"} // a real account's IDs mean nothing there
+		e.Config.Path, e.Config.Profile = h.ConfigPath(), "demo" // a real account's IDs mean nothing there
 		return e
 	}
 	checkIP := cmp.Or(os.Getenv("ZONEDECK_CHECKIP_URL"), "https://checkip.amazonaws.com")
@@ -92,5 +93,6 @@ func New(connector cloud.Connector, data, cache string) *engine.Engine {
 		Connector: connector, Store: state.New(data), Dialer: remote.Fake{Handle: fake.New(fake.Options{}).Handle},
 		Random:  rand.Reader,
 		KeysDir: filepath.Join(data, "keys"), LogsDir: filepath.Join(data, "logs"), CacheDir: cache,
+		Config: engine.Config{Load: formats.LoadDefaults},
 	}
 }

@@ -64,7 +64,7 @@ func TestAdviceInTheDemoStaysInTheDemo(t *testing.T) {
 		const create = "create --name lab --type m5.large --yes"
 		for _, step := range [][2]string{
 			{"list", "list --discover"}, {create, "delete lab"}, {create, "describe lab"}, {"stop lab", "start lab"},
-			{"ssh lab", "start lab"}, {"forget lab", "adopt "},
+			{"ssh lab", "start lab"}, {"ssh lab -A", "export NAME"}, {"forget lab", "adopt "},
 		} {
 			var said strings.Builder
 			p := New(oneEngine{core: core}, "")

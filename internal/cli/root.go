@@ -61,7 +61,8 @@ With no command it opens the terminal UI. Try it with no AWS account: zonedeck -
 		p.scaleCommand(), p.extendCommand(), p.expireCommand(), p.stopCommand(), p.startCommand())
 	group("Remove and recover",
 		p.deleteCommand(), p.gcCommand(), p.resumeCommand(), p.adoptCommand(), p.forgetCommand())
-	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand(), p.sessionCommand(), p.tokenCommand())
+	root.AddCommand(p.doctorCommand(), p.policyCommand(), p.schemaCommand(), p.versionCommand(), p.sessionCommand(),
+		p.tokenCommand())
 	addCompletionCommand(root)
 	return root
 }

@@ -46,7 +46,9 @@ func Demo(path string) *Sim {
 	seed := func(w *world) {
 		w.reserve(Conditions{}.withDefaults(), Reservation{Zone: "us-west-2b", Type: "p4d.24xlarge", Count: 2})
 		w.addCompany(Conditions{}.withDefaults(), "us-west-2", Company{
-			Name: "company", Public: []string{"us-west-2a", "us-west-2b"}, Private: []string{"us-west-2b", "us-west-2c"},
+			Name:    "company",
+			Public:  []string{"us-west-2a", "us-west-2b"},
+			Private: []string{"us-west-2b", "us-west-2c"},
 		})
 	}
 	return &Sim{store: &fileStore{path: path, seed: seed}, conditions: c}

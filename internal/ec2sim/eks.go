@@ -28,9 +28,10 @@ const (
 )
 
 var (
-	clusterName   = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
-	refusedZones  = []string{"use1-az3", "usw1-az2", "cac1-az3"}
-	addonNames    = strings.Fields("vpc-cni kube-proxy coredns metrics-server aws-ebs-csi-driver eks-pod-identity-agent")
+	clusterName  = regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,99}$`)
+	refusedZones = []string{"use1-az3", "usw1-az2", "cac1-az3"}
+	addonNames   = strings.Fields(
+		"vpc-cni kube-proxy coredns metrics-server aws-ebs-csi-driver eks-pod-identity-agent")
 	addonVersions = []string{"v1.2.0-eksbuild.1", "v1.1.0-eksbuild.2"}
 )
 
@@ -99,9 +100,14 @@ func (r *request) assumable(arn, service string) (*role, bool) {
 
 func createCluster(r *request) (doc, error) {
 	c := &cluster{
-		Name: r.text("name"), Version: cmp.Or(r.text("version"), defaultKubernetes), Token: r.text("clientRequestToken"),
-		Creator: r.conditions.callerARN(), HasEntries: strings.HasPrefix(r.text("accessConfig.authenticationMode"), "API"),
-		State: clusterCreating, Due: r.now.Add(r.conditions.ClusterDelay), Doomed: r.conditions.ClustersFail,
+		Name:       r.text("name"),
+		Version:    cmp.Or(r.text("version"), defaultKubernetes),
+		Token:      r.text("clientRequestToken"),
+		Creator:    r.conditions.callerARN(),
+		HasEntries: strings.HasPrefix(r.text("accessConfig.authenticationMode"), "API"),
+		State:      clusterCreating,
+		Due:        r.now.Add(r.conditions.ClusterDelay),
+		Doomed:     r.conditions.ClustersFail,
 	}
 	other := r.clusterNamed(c.Name)
 	switch ro, assumable := r.assumable(r.text("roleArn"), serviceEKS); {
@@ -114,7 +120,8 @@ func createCluster(r *request) (doc, error) {
 	case !assumable:
 		return nil, invalidParameter("Role with arn: %s, could not be assumed", r.text("roleArn"))
 	case !ro.holds("AmazonEKSClusterPolicy"):
-		return nil, invalidParameter("The provided role doesn't have the Amazon EKS Managed Policies associated with it.")
+		return nil, invalidParameter(
+			"The provided role doesn't have the Amazon EKS Managed Policies associated with it.")
 	}
 	var err error
 	c.Tags, err = parseTags(r.list("tags"))

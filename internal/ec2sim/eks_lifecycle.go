@@ -45,7 +45,8 @@ func (c *cluster) start(r *request) {
 	c.Group = add(r, group, tags{"aws:eks:cluster-name": c.Name, "kubernetes.io/cluster/" + c.Name: "owned"}).ID
 	for _, id := range c.Subnets {
 		if s, stands := byID[*subnet](r.estate, id); stands {
-			add(r, s.newInterface(r.estate, []string{c.Group}), nil).attach(c.Host, serviceInterface, "Amazon EKS "+c.Name)
+			add(r, s.newInterface(r.estate, []string{c.Group}), nil).attach(c.Host, serviceInterface,
+				"Amazon EKS "+c.Name)
 		}
 	}
 }

@@ -133,10 +133,12 @@ func associateAddress(r *request) (doc, error) {
 		return nil, err
 	}
 	if i, held := byID[*instance](r.estate, nic.Holder); held && i.State != stateRunning && i.State != stateStopped {
-		return nil, refuse("IncorrectInstanceState", "The instance '%s' is not in a valid state for this operation.", i.ID)
+		return nil, refuse("IncorrectInstanceState",
+			"The instance '%s' is not in a valid state for this operation.", i.ID)
 	}
 	if a.Association != "" && r.has("AllowReassociation") && !r.flag("AllowReassociation") {
-		return nil, refuse("Resource.AlreadyAssociated", "resource %s is already associated with %s", a.ID, a.Association)
+		return nil, refuse("Resource.AlreadyAssociated",
+			"resource %s is already associated with %s", a.ID, a.Association)
 	}
 	if earlier, ok := byID[*networkInterface](r.estate, a.Interface); ok {
 		earlier.PublicIP = ""

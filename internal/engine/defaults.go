@@ -8,7 +8,6 @@ import (
 	"github.com/zonedeck/zonedeck/internal/engine/preflight"
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/spec"
-	"github.com/zonedeck/zonedeck/internal/spec/formats"
 )
 
 // Defaulted says which of a plan's values are the account's defaults.
@@ -19,6 +18,8 @@ type Config struct {
 	Path string
 	// Profile, if set, is read in place of the target's.
 	Profile string
+	// Load reads the defaults of one profile and region from the file.
+	Load func(path, profile, region string) (spec.AccountDefaults, error)
 }
 
 // Defaults reads, without using the network, what the user has set once for the target's profile and region.
@@ -28,7 +29,7 @@ func (e *Engine) Defaults(ctx context.Context, t Target) (spec.AccountDefaults, 
 	}
 	t, _ = e.Resolve(ctx, t) // whatever connects next reports a failure
 	source := Defaulted{File: e.Config.Path, Profile: cmp.Or(e.Config.Profile, t.Profile, "default")}
-	defaults, err := formats.LoadDefaults(source.File, source.Profile, t.Region)
+	defaults, err := e.Config.Load(source.File, source.Profile, t.Region)
 	return defaults, source, err
 }
 

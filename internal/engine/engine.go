@@ -104,7 +104,12 @@ func (e *Engine) reader() catalogue.Reader {
 // tools are those of a run that stores its record.
 func (e *Engine) tools(c cloud.Cloud, observe Observer) journal.Tools {
 	return journal.Tools{
-		Cloud: c, Connector: e.Connector, Store: e.Store, Reach: e.reach(), Patience: e.Patience, Logs: journal.Logs(e.LogsDir),
+		Cloud:     c,
+		Connector: e.Connector,
+		Store:     e.Store,
+		Reach:     e.reach(),
+		Patience:  e.Patience,
+		Logs:      journal.Logs(e.LogsDir),
 		Observe: func(s Snapshot) {
 			if s.Busy() {
 				e.underWay.Store(s.ID, s)

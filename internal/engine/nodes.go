@@ -45,7 +45,8 @@ func (e *Engine) reachable(ctx context.Context, profile, name string) (*record.R
 		return nil, s.GoneError()
 	}
 	s.Profile = cmp.Or(profile, s.Profile) // which a session must be started with
-	return &s.Record, nil                  // with no credentials the recorded addresses will do, since the host key is checked
+	// With no credentials the recorded addresses will do, since the host key is checked.
+	return &s.Record, nil
 }
 
 // Console returns a node's boot log, cleaned of control characters. It is empty until AWS has some.

@@ -112,7 +112,7 @@ func (e *Engine) Kubeconfig(ctx context.Context, profile, name string) (Kubeconf
 // KubeconfigPath is where an environment's kubeconfig is stored, once it has one.
 func (e *Engine) KubeconfigPath(id string) string { return provision.KubeconfigPath(e.keys(), id) }
 
-// Log finds a node's log, from the database alone. With no node named, it is that of one that failed, or else the first.
+// Log finds a node's log, from the database alone. With no node named, it takes one that failed, or else the first.
 func (e *Engine) Log(name, node string) (Log, error) {
 	rec, err := e.load(name)
 	if err != nil {

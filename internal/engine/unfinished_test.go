@@ -149,7 +149,8 @@ func TestAnUnfinishedDelete(t *testing.T) {
 			time.Sleep(2 * time.Hour)
 			r.deny(action)
 			var finish string
-			r.fails(r.collect(func(s engine.Snapshot) { finish = s.Removal("").Say(outcome.Typed) }), outcome.Remains, action)
+			r.fails(r.collect(func(s engine.Snapshot) { finish = s.Removal("").Say(outcome.Typed) }), outcome.Remains,
+				action)
 			equal(r, "the command that finishes", finish,
 				strings.ReplaceAll("zonedeck adopt ID --region us-west-2 --as ID && zonedeck delete ID", "ID", id))
 			equal(r, "what is left", len(r.aws.Leftovers()), 2)

@@ -12,8 +12,12 @@ import (
 //go:embed tell.sh
 var tellScript string
 
-// TellCommand runs the script that Tell returns, from its input. It prints Told if it worked.
-const TellCommand, Told = "sudo -n sh -s zonedeck-deadline", "the deadline is set"
+const (
+	// TellCommand runs the script that Tell returns, from its input.
+	TellCommand = "sudo -n sh -s zonedeck-deadline"
+	// Told is what the script prints if it worked.
+	Told = "the deadline is set"
+)
 
 // Tell returns the script that moves a machine's deadline.
 func Tell(deadline time.Time) string { return tell("", deadline) }

@@ -19,7 +19,10 @@ func TestExplain(t *testing.T) {
 		{unbuilt, Typed, "lab is not fully built; finish it first with: zonedeck resume lab"},
 		{unbuilt, TypedInDemo, "lab is not fully built; finish it first with: zonedeck --demo resume lab"},
 		{fmt.Errorf("stop: %w", unbuilt), asKey, "stop: lab is not fully built; finish it first with: <resume>"},
-		{fmt.Errorf("%w\nAll is left", unbuilt), asKey, "lab is not fully built\nAll is left\nFinish it first with: <resume>"},
+		{
+			fmt.Errorf("%w\nAll is left", unbuilt), asKey,
+			"lab is not fully built\nAll is left\nFinish it first with: <resume>",
+		},
 		{errors.Join(either, either), Typed, "EOF\nEOF\nTry zonedeck start lab, or zonedeck matrix 'a b'."},
 		{With(errors.New("a tag says zonedeck delete x"), "It is 100%s."), TypedInDemo,
 			"a tag says zonedeck delete x\nIt is 100%s."},

@@ -22,7 +22,8 @@ func (s Slot) Cell() Slot { return Slot{Zone: s.Zone, Type: s.Type} }
 
 // Compare orders slots by type, zone and market.
 func (s Slot) Compare(other Slot) int {
-	return cmp.Or(cmp.Compare(s.Type, other.Type), cmp.Compare(s.Zone, other.Zone), trueFirst(other.Fallback, s.Fallback))
+	return cmp.Or(cmp.Compare(s.Type, other.Type), cmp.Compare(s.Zone, other.Zone),
+		trueFirst(other.Fallback, s.Fallback))
 }
 
 // Refusal records that EC2 had no capacity in a slot. Spot and on-demand capacity are separate.
@@ -57,5 +58,6 @@ const BlockWindDown = 30 * time.Minute
 
 // SoldInBlocks reports whether a type is of the families that Capacity Blocks are for.
 func SoldInBlocks(instanceType string) bool {
-	return strings.HasPrefix(instanceType, "trn") || strings.HasPrefix(instanceType, "p") && generation(instanceType) >= 4
+	return strings.HasPrefix(instanceType, "trn") ||
+		strings.HasPrefix(instanceType, "p") && generation(instanceType) >= 4
 }

@@ -15,7 +15,9 @@ import (
 func TestSingleOrdersTheZones(t *testing.T) {
 	reserved := func(free int, open bool) func(*Request) {
 		return func(r *Request) {
-			r.Demands[0].Count, r.Reservations = 2, []Reservation{{Slot: Slot{Zone: c, Type: "g5g"}, Free: free, Open: open}}
+			r.Demands[0].Count, r.Reservations = 2, []Reservation{
+				{Slot: Slot{Zone: c, Type: "g5g"}, Free: free, Open: open},
+			}
 		}
 	}
 	refusedIn := func(spot bool, zones ...string) func(*Request) {

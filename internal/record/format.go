@@ -18,7 +18,7 @@ func (r *Record) Format() int {
 	return 1
 }
 
-// novelties has an entry for each thing that the reader of format 1 would lose or get wrong: true if the record uses it.
+// novelties has an entry for each thing that a reader of format 1 would lose or get wrong: true if it is used.
 func (r *Record) novelties() []bool {
 	return []bool{
 		r.Wanted != nil && !maps.Equal(r.Wanted, r.Plan.Counts()),

@@ -71,7 +71,8 @@ type Record struct {
 
 	Plan  Plan     `json:"plan"`
 	Zones []string `json:"zones"` // in use now; the plan has where it started
-	// Regions has the plan for each region that it may go to, best first, until it is ready. It is empty for one region.
+	// Regions has the plan for each region that it may go to, best first, until it is ready.
+	// It is empty for one region.
 	Regions []Regional `json:"regions,omitempty"`
 	// Left are the regions that it has moved on from, oldest first. It is replaced whole.
 	Left []Departure `json:"left,omitempty"`

@@ -43,7 +43,8 @@ func TestStatus(t *testing.T) {
 		{func(r *Record) { r.Nodes[1].State = cloud.Stopped }, false, Degraded, "stopped: b"},
 		{func(r *Record) { r.Nodes[0].State, r.Nodes[1].State = cloud.Stopping, cloud.Stopped }, false, Stopped, ""},
 	} {
-		if status, reason := ready(test.change).Status(noon, test.owned); status != test.want || !strings.Contains(reason, test.reason) {
+		status, reason := ready(test.change).Status(noon, test.owned)
+		if status != test.want || !strings.Contains(reason, test.reason) {
 			t.Errorf("got %s (%q), want %s (%q)", status, reason, test.want, test.reason)
 		}
 	}

@@ -53,8 +53,8 @@ func (r *Record) MoveTo(next Regional) {
 
 // SetDeparture stores a region's departure, in place of any earlier one.
 func (r *Record) SetDeparture(left Departure) {
-	others := slices.DeleteFunc(slices.Clone(r.Left), func(d Departure) bool { return d.Region == left.Region })
-	r.Left = append(others, left)
+	r.Left = slices.DeleteFunc(slices.Clone(r.Left), func(d Departure) bool { return d.Region == left.Region })
+	r.Left = append(r.Left, left)
 	slices.SortStableFunc(r.Left, func(a, b Departure) int { return a.At.Compare(b.At) })
 }
 
@@ -67,9 +67,20 @@ func (r *Record) Unemptied() []Departure {
 // A sweep by it passes over the global kinds, which have moved on with the environment.
 func (r *Record) Behind(left Departure) *Record {
 	behind := Record{
-		ID: r.ID, Name: r.Name, Account: r.Account, Profile: r.Profile, Region: left.Region, Goal: Down, Phase: Deleting,
-		Expires: r.Expires, Plan: r.Plan, Borrowed: r.Borrowed,
-		Steps: left.Steps, Nodes: left.Nodes, Strays: left.Strays, Removals: left.Removals,
+		ID:       r.ID,
+		Name:     r.Name,
+		Account:  r.Account,
+		Profile:  r.Profile,
+		Region:   left.Region,
+		Goal:     Down,
+		Phase:    Deleting,
+		Expires:  r.Expires,
+		Plan:     r.Plan,
+		Borrowed: r.Borrowed,
+		Steps:    left.Steps,
+		Nodes:    left.Nodes,
+		Strays:   left.Strays,
+		Removals: left.Removals,
 	}
 	behind.Plan.OptionalKinds = slices.DeleteFunc(slices.Clone(r.Plan.OptionalKinds), func(kind cloud.Kind) bool {
 		return kind.Facts().Global

@@ -109,7 +109,8 @@ func (c *checker) taint(at fault.Path, typed string) string {
 
 // eks refuses the keys that only EKS reads where there is no EKS, and what EKS cannot do where there is.
 func (c *checker) eks(e Environment) {
-	const at, onlyEKS, useEKS = fault.Path("software.kubernetes"), "only EKS takes it", "set provider: eks, or remove it"
+	const at, onlyEKS, useEKS = fault.Path("software.kubernetes"), "only EKS takes it", "set provider: eks, " +
+		"or remove it"
 	k := cmp.Or(e.Software.Kubernetes, &Kubernetes{})
 	onEKS := k.Provider == EKS
 	switch {

@@ -52,7 +52,9 @@ var helps = map[string]map[string]Help{
 		},
 	},
 	"Network": {
-		"vpc":            {Text: "An existing VPC's ID, default, or new. Default: new.", Pattern: vpcForm.pattern.String()},
+		"vpc": {
+			Text: "An existing VPC's ID, default, or new. Default: new.", Pattern: vpcForm.pattern.String(),
+		},
 		"subnets":        {Text: "Existing subnets to choose among. Default: all of the VPC's."},
 		"securityGroups": {Text: "Existing security groups, beside zonedeck's own."},
 		"cidr":           {Text: "The VPC's IPv4 range, /16 to /28. Default: " + DefaultCIDR + "."},
@@ -68,7 +70,9 @@ var helps = map[string]map[string]Help{
 		"keyName":    {Text: "An existing EC2 key pair."},
 		"privateKey": {Text: "The path of the private key. With no keyName, its public half is imported."},
 		"user":       {Text: "The login name. Default: the one that the OS uses."},
-		"via":        {Text: "public (default), or ssm: through Session Manager, with no port open.", Values: plain(vias)},
+		"via": {
+			Text: "public (default), or ssm: through Session Manager, with no port open.", Values: plain(vias),
+		},
 	},
 	"IAM": {
 		"permissionsBoundary": {Text: "The name or ARN of the policy that caps each role."},

@@ -50,7 +50,7 @@ type Requirements struct {
 
 	OnDemandMaxPricePercentageOverLowestPrice      *int `json:"onDemandMaxPricePercentageOverLowestPrice,omitempty"`
 	SpotMaxPricePercentageOverLowestPrice          *int `json:"spotMaxPricePercentageOverLowestPrice,omitempty"`
-	MaxSpotPriceAsPercentageOfOptimalOnDemandPrice *int `json:"maxSpotPriceAsPercentageOfOptimalOnDemandPrice,omitempty"`
+	MaxSpotPriceAsPercentageOfOptimalOnDemandPrice *int `json:"maxSpotPriceAsPercentageOfOptimalOnDemandPrice,omitempty"` //nolint:lll // AWS's name
 }
 
 // PerformanceFactors asks for types at least as fast as a reference.

@@ -8,7 +8,8 @@ import (
 
 func TestPausesGrowToTheLimitWithJitter(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		one, other, step := NewBackoff("one", time.Second, time.Minute), NewBackoff("other", time.Second, time.Minute), time.Second
+		one, other, step := NewBackoff("one", time.Second, time.Minute), NewBackoff("other", time.Second,
+			time.Minute), time.Second
 		for range 20 {
 			pause := one.Next()
 			if pause < step/2 || pause > step || pause == other.Next() {

@@ -29,8 +29,11 @@ func Tasks(rec *record.Record) (tasks journal.Graph) {
 	}))
 	for _, step := range rec.Steps {
 		zone := step.Launch.Slot.Zone
-		if key := groupKey(&rec.Plan, zone); zone != "" && rec.Plan.Pool(step.Launch.Pool).Clustered() && !tasks.Has(key) {
-			group := journal.Task{Key: key, Label: "Placement group " + text.ShortZone(zone), Kind: cloud.PlacementGroup}
+		key := groupKey(&rec.Plan, zone)
+		if zone != "" && rec.Plan.Pool(step.Launch.Pool).Clustered() && !tasks.Has(key) {
+			group := journal.Task{
+				Key: key, Label: "Placement group " + text.ShortZone(zone), Kind: cloud.PlacementGroup,
+			}
 			tasks = append(tasks, group.Makes(createGroup))
 		}
 	}

@@ -54,7 +54,8 @@ func TestOldLogsGoUnlessTheirEnvironmentLives(t *testing.T) {
 	logs := Logs(t.TempDir())
 	for id, age := range map[string]time.Duration{"recent": time.Hour, "old": 2 * logLife, "live": 2 * logLife} {
 		folder := filepath.Join(string(logs), id)
-		if err := errors.Join(os.Mkdir(folder, 0o700), os.Chtimes(folder, time.Time{}, time.Now().Add(-age))); err != nil {
+		err := errors.Join(os.Mkdir(folder, 0o700), os.Chtimes(folder, time.Time{}, time.Now().Add(-age)))
+		if err != nil {
 			t.Fatal(err)
 		}
 	}

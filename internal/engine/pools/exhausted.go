@@ -38,7 +38,8 @@ func Hopeless(rec *record.Record) error {
 	quota, _ := rec.Plan.Quota(last.Pool, last.Slot)
 	return fmt.Errorf("a quota refused %s (pool %s): %s: %s\n"+
 		"%s Stop other machines, or raise %q (%s) in Service Quotas for %s",
-		last.Type, last.Pool, last.Code, last.Message, regionalQuota, quota.Name, quota.Code, cmp.Or(last.Region, rec.Region))
+		last.Type, last.Pool, last.Code, last.Message, regionalQuota, quota.Name, quota.Code,
+		cmp.Or(last.Region, rec.Region))
 }
 
 // Exhausted is the error for a round in which every slot was refused.

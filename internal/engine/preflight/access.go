@@ -114,7 +114,8 @@ func (p *preflight) startPublicAccess() (finish func() error) {
 		switch mode := mode.OrZero(); {
 		case mode != cloud.IngressBlocked && mode != cloud.AllBlocked:
 		case p.plan.Existing != nil:
-			p.warn("VPC Block Public Access is on in %s (%s); unless %s is excluded from it, the machines may be cut off",
+			p.warn(
+				"VPC Block Public Access is on in %s (%s); unless %s is excluded from it, the machines may be cut off",
 				p.env.Region, mode, p.plan.Existing.VPC)
 		case mode == cloud.IngressBlocked && p.plan.ViaSessions():
 			if slices.ContainsFunc(p.pools, func(pool *pool) bool { return !pool.Private }) {

@@ -51,7 +51,8 @@ func (p *preflight) checkClusterName(lookup *wait.Future[[]cloud.Resource]) erro
 	err = fmt.Errorf("%s has an EKS cluster named %s already, which is left alone; choose another name (--name)",
 		p.env.Region, found[0].Name)
 	if found[0].Tags[cloud.TagID] != "" {
-		return outcome.With(err, "It belongs to another environment; see: %s", outcome.Run(outcome.VerbList, "--discover"))
+		return outcome.With(err,
+			"It belongs to another environment; see: %s", outcome.Run(outcome.VerbList, "--discover"))
 	}
 	return err
 }

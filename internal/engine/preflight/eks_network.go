@@ -109,6 +109,7 @@ func (p *preflight) startAPIRanges() (finish func() error) {
 			named = p.env.Network.Ingress
 		}
 		own, err := address.Get()
+		unknown := err != nil
 		reaches := false
 		for _, cidr := range named {
 			prefix := netip.MustParsePrefix(cidr)
@@ -121,14 +122,15 @@ func (p *preflight) startAPIRanges() (finish func() error) {
 		switch {
 		case slices.Contains(cluster.Ranges, "0.0.0.0/0"):
 			p.warn("the cluster's API is open to the whole internet")
-		case len(cluster.Ranges) > 0 && (reaches || err != nil):
-		case err != nil:
+		case len(cluster.Ranges) > 0 && (reaches || unknown):
+		case unknown:
 			return fmt.Errorf("could not find this computer's public address, to open the cluster's API to: %w\n"+
 				"Name the ranges that may connect in software.kubernetes.apiIngress", err)
 		default:
 			cluster.Caller = netip.PrefixFrom(own, own.BitLen()).String()
 			if len(cluster.Ranges) > 0 {
-				p.warn("the cluster's API is opened to %s too, since this computer must see the nodes join", cluster.Caller)
+				p.warn("the cluster's API is opened to %s too, since this computer must see the nodes join",
+					cluster.Caller)
 			}
 		}
 		return nil

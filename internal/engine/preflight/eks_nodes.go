@@ -28,7 +28,8 @@ func (p *preflight) chooseNodeImages() error {
 	wait.Each(p.pools, func(i int, pool *pool) {
 		if pool.Image == "" {
 			var image cloud.Image
-			image, errs[i] = p.cloud.NodeImage(p.ctx, p.plan.Software.Kubernetes.Version, pool.Architecture, variants[i])
+			image, errs[i] = p.cloud.NodeImage(p.ctx, p.plan.Software.Kubernetes.Version, pool.Architecture,
+				variants[i])
 			pool.Image, pool.OS = image.ID, spec.AmazonLinux2023
 		}
 	})

@@ -21,7 +21,7 @@ func (p *preflight) byPrice(pool spec.Pool) bool {
 }
 
 // askPrices starts, at most once, the lookup of a pool's prices. Where they decide, they get the time that they need.
-func (p *preflight) askPrices(pool spec.Pool, types []string) *wait.Future[placement.Rates] {
+func (p *preflight) askPrices(pool spec.Pool, types []string) {
 	if p.pricing[pool.Name] == nil {
 		p.pricing[pool.Name] = wait.Start(p.ctx, func(ctx context.Context) (placement.Rates, error) {
 			return p.checker.Catalogue.Rates(ctx, p.cloud, catalogue.RateQuery{
@@ -31,7 +31,6 @@ func (p *preflight) askPrices(pool spec.Pool, types []string) *wait.Future[place
 			})
 		})
 	}
-	return p.pricing[pool.Name]
 }
 
 // pricePools waits for the prices that bear on where a pool goes, and puts the cheapest type first if that is asked.

@@ -35,7 +35,8 @@ func (ch Checker) Plan(ctx context.Context, t account.Target, file *spec.File) (
 			return nil, outcome.With(err, "No other region was tried, since "+tie+" belongs to this one.")
 		}
 		plan.Warnings = append(plan.Warnings, fmt.Sprintf(
-			"it stays in %s, whatever other regions are allowed, since %s belongs to that one", plan.Target.Region, tie))
+			"it stays in %s, whatever other regions are allowed, since %s belongs to that one",
+			plan.Target.Region, tie))
 		return plan, nil
 	}
 	return ch.planEverywhere(ctx, t, file)
@@ -83,7 +84,9 @@ func (ch Checker) planEverywhere(ctx context.Context, t account.Target, file *sp
 	if err != nil {
 		return nil, err
 	}
-	home, err := account.Connect(ctx, ch.Catalogue.Connector, account.Target{Profile: t.Profile, Region: regions[0].Name})
+	home, err := account.Connect(ctx, ch.Catalogue.Connector, account.Target{
+		Profile: t.Profile, Region: regions[0].Name,
+	})
 	if err != nil {
 		return nil, err
 	}

@@ -33,7 +33,8 @@ func LogOf(reach remote.Reach, logs journal.Logs, rec *record.Record, wanted str
 		return Log{}, outcome.With(outcome.Usagef("%s has no software, so there is no log of installing it", rec.Name),
 			"for its boot log, run: %s", outcome.Run(outcome.VerbConsole, rec.Name))
 	}
-	if i := slices.IndexFunc(rec.Nodes, func(n record.Node) bool { return n.Software.Failed() }); i >= 0 && wanted == "" {
+	i := slices.IndexFunc(rec.Nodes, func(n record.Node) bool { return n.Software.Failed() })
+	if i >= 0 && wanted == "" {
 		wanted = rec.Nodes[i].ID
 	}
 	node, err := remote.PickNode(rec, wanted)

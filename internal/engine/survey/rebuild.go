@@ -2,6 +2,7 @@ package survey
 
 import (
 	"cmp"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -37,7 +38,8 @@ func rebuild(id string, resources []cloud.Resource) *record.Record {
 		return !ours
 	})
 	slices.SortStableFunc(resources, func(a, b cloud.Resource) int {
-		return cmp.Or(cmp.Compare(b.Kind.Rank(), a.Kind.Rank()), a.Machine.Launched.Compare(b.Machine.Launched))
+		return cmp.Or(cmp.Compare(b.Kind.Rank(), a.Kind.Rank()), cmp.Compare(attemptOf(a), attemptOf(b)),
+			a.Machine.Launched.Compare(b.Machine.Launched))
 	})
 	for _, res := range resources {
 		if name := res.Tags[cloud.TagName]; rec.Name == id && spec.CheckName(name) == nil {
@@ -54,6 +56,12 @@ func rebuild(id string, resources []cloud.Resource) *record.Record {
 	rec.UpdateNodes(resources)
 	rec.Upgrade()
 	return rec
+}
+
+// attemptOf orders resources by when they were made. A machine's launch time cannot: every start resets it.
+func attemptOf(res cloud.Resource) int {
+	attempt, _ := strconv.Atoi(path.Base(res.Tags[cloud.TagStep]))
+	return attempt
 }
 
 // optionalKinds lists those that the resources are of, or that their tags name.

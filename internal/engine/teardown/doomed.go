@@ -53,7 +53,8 @@ func (d *doomed) stick(why string) {
 
 // absenceCounts reports whether AWS's not knowing it, at that time, cannot be put down to lag.
 func (t *teardown) absenceCounts(d *doomed, asked time.Time) bool {
-	return d.accepted || d.Kind.Facts().Consistent || d.Seen && asked.Sub(d.made) > wait.Settling || t.env.PastLag(d.made, asked)
+	return d.accepted || d.Kind.Facts().Consistent || d.Seen && asked.Sub(d.made) > wait.Settling ||
+		t.env.PastLag(d.made, asked)
 }
 
 // add takes a resource in by its ID, or returns nil if it is not ours to remove.

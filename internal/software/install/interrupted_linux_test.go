@@ -24,7 +24,7 @@ func TestAHalfInstalledPackageIsNotTakenForOneThatIsThere(t *testing.T) {
 			b := newBox(t, spec.Ubuntu2404, spec.X86)
 			b.write("sim/half-install", name)
 			_, err := run(t, planFor(t, wish, poolOf("main", a100)), nodeOf("main-1", "i-1", a100, b))
-			onlyFailure(t, err)
+			_ = onlyFailure(t, err)
 			b.calls()
 
 			b.installs(wish, spec.Ubuntu2404, a100)

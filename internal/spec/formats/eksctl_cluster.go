@@ -52,7 +52,9 @@ func (d *draft) eksctlCluster() {
 	}
 	const at = fault.Path("software.kubernetes")
 	maps.Copy(d.origins, origins{
-		at.Key("version"): "metadata.version", at.Key("apiIngress"): "vpc.publicAccessCIDRs", at.Key("addons"): "addons",
+		at.Key("version"):    "metadata.version",
+		at.Key("apiIngress"): "vpc.publicAccessCIDRs",
+		at.Key("addons"):     "addons",
 	})
 	for i, addon := range file.Addons {
 		cluster.Addons = append(cluster.Addons, spec.Addon{
@@ -83,7 +85,7 @@ func (d *draft) adopt(second yamldoc.Decoder, read []fault.Path) {
 			d.Unknown = append(d.Unknown, key)
 		}
 	}
-	d.Decoder.Learn(second)
+	d.Learn(second)
 }
 
 // refuseOtherClusters names what would make another cluster than the file asks for, were it only left out.
@@ -96,7 +98,8 @@ func (d *draft) refuseOtherClusters(file eksctlCluster) {
 	}
 	network, _ := d.unread("", "kubernetesNetworkConfig")
 	if !network.IsZero() {
-		if fields, _ := network.Fields(); !fields["ipfamily"].IsZero() && text.Fold(fields["ipfamily"].Text()) == "ipv6" {
+		fields, _ := network.Fields()
+		if !fields["ipfamily"].IsZero() && text.Fold(fields["ipfamily"].Text()) == "ipv6" {
 			d.Fail("kubernetesNetworkConfig", "zonedeck does not build an IPv6 cluster", useEksctl)
 		}
 	}
@@ -113,7 +116,9 @@ func (d *draft) refuseOtherClusters(file eksctlCluster) {
 func (d *draft) refuseKey(in fault.Path, key, what string) {
 	for _, k := range d.Unknown {
 		if k.In == in && strings.EqualFold(k.Name, key) && !isMoot(in.Key(key), k.Value) {
-			d.Report(in.Key(key), &fault.Error{Line: k.Line, Cause: "zonedeck does not build " + what, Advice: useEksctl})
+			d.Report(in.Key(key), &fault.Error{
+				Line: k.Line, Cause: "zonedeck does not build " + what, Advice: useEksctl,
+			})
 		}
 	}
 }

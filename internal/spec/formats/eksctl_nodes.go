@@ -45,9 +45,14 @@ func (d *draft) groupNodes(i int, g groupNodes) (read []fault.Path) {
 	p, pool := &d.Pools[i], spec.PoolPath(i)
 	at := d.origins.of(pool)
 	for own, theirs := range map[string]string{
-		"image": "ami", "labels": "labels", "userData": "preBootstrapCommands", "instanceProfile": "iam.instanceProfileARN",
-		"eks.taints": "taints", "eks.maxPods": "maxPodsPerNode", "eks.nodeConfig": "overrideBootstrapCommand",
-		"eks.policies": "iam.attachPolicyARNs",
+		"image":           "ami",
+		"labels":          "labels",
+		"userData":        "preBootstrapCommands",
+		"instanceProfile": "iam.instanceProfileARN",
+		"eks.taints":      "taints",
+		"eks.maxPods":     "maxPodsPerNode",
+		"eks.nodeConfig":  "overrideBootstrapCommand",
+		"eks.policies":    "iam.attachPolicyARNs",
 	} {
 		d.origins[pool.Key(own)] = at.Key(theirs)
 	}

@@ -21,13 +21,14 @@ func balancing(kind cloud.Kind, id, vpc *string) cloud.Resource {
 
 func (s *session) findBalancers(ctx context.Context, q cloud.Query) ([]cloud.Resource, error) {
 	type list = func(context.Context) ([]cloud.Resource, error)
-	return gather(ctx, []list{s.classicBalancers, s.balancers}, func(ctx context.Context, l list) ([]cloud.Resource, error) {
-		all, err := l(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return s.withBalancingTags(ctx, q, all)
-	})
+	return gather(ctx, []list{s.classicBalancers, s.balancers},
+		func(ctx context.Context, l list) ([]cloud.Resource, error) {
+			all, err := l(ctx)
+			if err != nil {
+				return nil, err
+			}
+			return s.withBalancingTags(ctx, q, all)
+		})
 }
 
 func (s *session) classicBalancers(ctx context.Context) ([]cloud.Resource, error) {

@@ -59,7 +59,10 @@ func (s *session) CreateCluster(ctx context.Context, r cloud.ClusterRequest) (cl
 // endpointAccess keeps private access on, without which the ranges would shut the nodes out too.
 func endpointAccess(subnets, ranges []string) *types.VpcConfigRequest {
 	return &types.VpcConfigRequest{
-		SubnetIds: subnets, PublicAccessCidrs: ranges, EndpointPublicAccess: new(true), EndpointPrivateAccess: new(true),
+		SubnetIds:             subnets,
+		PublicAccessCidrs:     ranges,
+		EndpointPublicAccess:  new(true),
+		EndpointPrivateAccess: new(true),
 	}
 }
 
@@ -181,7 +184,10 @@ var aboutClusters = []verdict{{
 	}, "|")),
 	kind: cloud.NotFound,
 }, {
-	codes: words("ValidationException"), actions: scheduleSets, text: saying("to assume the role"), kind: cloud.NotFound,
+	codes:   words("ValidationException"),
+	actions: scheduleSets,
+	text:    saying("to assume the role"),
+	kind:    cloud.NotFound,
 }, {
 	codes: words("ResourceInUseException"), actions: words("eks:CreateCluster"), kind: cloud.Exists,
 	advice: "Another cluster has taken the name; choose another with --name.",

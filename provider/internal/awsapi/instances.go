@@ -67,7 +67,8 @@ func (s *session) Launch(ctx context.Context, l cloud.Launch) ([]cloud.Resource,
 		return nil, err
 	}
 	out, err := call(ctx, s, s.ec2.RunInstances, in)
-	if refusal, ok := errors.AsType[*cloud.Error](err); ok && l.FreshProfile && profileLags.MatchString(refusal.Message) {
+	refusal, ok := errors.AsType[*cloud.Error](err)
+	if ok && l.FreshProfile && profileLags.MatchString(refusal.Message) {
 		refusal.Kind, refusal.Advice = cloud.NotFound, "IAM is slow to tell EC2 of the new profile; try again."
 	}
 	if err != nil {

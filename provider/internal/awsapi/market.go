@@ -53,7 +53,8 @@ func (s *session) Blocks(
 	return blocks, err
 }
 
-// capSpot has EC2 itself keep to the cap, since a spot price moves after the plan is made. A template's lower one stays.
+// capSpot has EC2 itself keep to the cap, since a spot price moves after the plan is made.
+// A template's lower one stays.
 func capSpot(in *ec2.RunInstancesInput, l cloud.Launch) {
 	if !l.Spot || l.MaxPrice == 0 {
 		return

@@ -40,7 +40,8 @@ func clusterProbes() []probe {
 		statement(cloud.Permission{
 			Purpose: "its own clusters", Condition: when("Null", "aws:ResourceTag/"+cloud.TagID, "false"),
 		}, allUntested("eks:UpdateClusterConfig eks:DeleteCluster")...),
-		statement(cloud.Permission{Purpose: "nodes and addons"}, allUntested("eks:CreateAccessEntry eks:CreateAddon")...),
+		statement(cloud.Permission{Purpose: "nodes and addons"},
+			allUntested("eks:CreateAccessEntry eks:CreateAddon")...),
 		roleProbes(),
 		// A file may name any policy for its nodes.
 		statement(cloud.Permission{Purpose: "the policies of a cluster", Resource: ownRoles},

@@ -125,9 +125,10 @@ func (r *review) offerVPCs() tea.Cmd {
 	}
 	r.offered = true
 	vpcs := func() ([]placement.VPC, error) { return plan.Alternatives, nil }
-	return pickVPC(r.host, "No new VPC can be made; use one of these", r.draft.Settings, func(s draft.Settings) tea.Cmd {
-		r.draft.Settings = s
-		r.keep(s)
-		return r.check(nil)
-	}, vpcs)
+	return pickVPC(r.host, "No new VPC can be made; use one of these", r.draft.Settings,
+		func(s draft.Settings) tea.Cmd {
+			r.draft.Settings = s
+			r.keep(s)
+			return r.check(nil)
+		}, vpcs)
 }

@@ -96,7 +96,8 @@ func (r *review) confirm() tea.Cmd {
 	switch {
 	case r.plan.Loading:
 		return r.host.Warn("Still checking with AWS. Nothing is created until you have seen the plan.")
-	case r.plan.Err != nil && r.draft.File != nil && !r.draft.OffersProvision(): // the form cannot change a file's pools
+	case r.plan.Err != nil && r.draft.File != nil &&
+		!r.draft.OffersProvision(): // the form cannot change a file's pools
 		return r.host.Warn("It was refused, so there is nothing to create.")
 	case r.plan.Err != nil:
 		return r.host.Warn("It was refused, so there is nothing to create. %s changes it.", r.host.Key(keymap.Edit))

@@ -38,7 +38,8 @@ func (c controls) kubeconfig(e *fleet.Entry) tea.Cmd {
 			return widget.Copy(c.host, export)
 		}
 		advice := func(width int) paint.Block { return paint.Plain.Wrap(export+"\n\n"+tunnel, width) }
-		return tea.Batch(widget.Copy(c.host, export), widget.Show(c.host, "kubectl on "+e.Name, widget.DialogWidth, advice))
+		return tea.Batch(widget.Copy(c.host, export),
+			widget.Show(c.host, "kubectl on "+e.Name, widget.DialogWidth, advice))
 	})
 }
 

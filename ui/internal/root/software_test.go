@@ -141,7 +141,8 @@ func TestSoftwareIsAddedToALiveEnvironment(t *testing.T) {
 		d.press("p", "G", "enter", "missing.yaml", "enter")
 		d.shows("missing.yaml", "cannot read it")
 		path := filepath.Join(d.TempDir(), "more.yaml")
-		if err := os.WriteFile(path, []byte("software: {scripts: [{name: data, run: echo synced}]}"), 0o600); err != nil {
+		err := os.WriteFile(path, []byte("software: {scripts: [{name: data, run: echo synced}]}"), 0o600)
+		if err != nil {
 			d.Fatal(err)
 		}
 		d.press("esc", "p", "G", "enter", path, "enter")
