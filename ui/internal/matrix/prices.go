@@ -50,5 +50,7 @@ func (m *Screen) quote(instanceType string, spot bool) *float64 {
 
 func (m *Screen) hasNVIDIA(instanceType string) bool {
 	t, _ := m.matrix().Type(instanceType)
-	return strings.EqualFold(t.Accelerator.Maker, "NVIDIA")
+	return isNVIDIA(t)
 }
+
+func isNVIDIA(t placement.InstanceType) bool { return strings.EqualFold(t.Accelerator.Maker, "NVIDIA") }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine"
 	"github.com/zonedeck/zonedeck/internal/placement"
+	"github.com/zonedeck/zonedeck/internal/spec"
 	"github.com/zonedeck/zonedeck/internal/text"
 	"github.com/zonedeck/zonedeck/ui/internal/create"
 	"github.com/zonedeck/zonedeck/ui/internal/draft"
@@ -48,6 +49,9 @@ func (m *Screen) createFrom(deal engine.Deal, fallbacks []string) tea.Cmd {
 		m.draft.Types = append([]string{name}, others...)
 	}
 	d := m.subject()
+	if !d.OSChosen && d.File == nil && isNVIDIA(deal.Type) { // the new region's matrix is not here yet to tell
+		d.OS = spec.GPU
+	}
 	return tea.Batch(arrive, create.Start(m.host, d, m.taken(), m.keeper(d)))
 }
 

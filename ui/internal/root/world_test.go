@@ -28,7 +28,7 @@ func TestCreatingFromTheWorldMovesOnToAMarkedRegion(t *testing.T) {
 		d.press("/", "g6.xlarge", "enter", "w")
 		d.shows("of 12 regions")
 		d.press("down", "space", "up", "enter")
-		d.shows("New environment")
+		d.shows("New environment", "‹ gpu ›")
 		d.press("enter")
 		d.shows("Automatic: us-east-1", "Then other regions: us-east-2")
 		d.press("enter")
