@@ -26,8 +26,8 @@ func Scale(r *record.Record, change engine.Resize) string {
 	case change.From == change.To:
 		return fmt.Sprintf("%s already has %s.", change.Pool, text.Count(change.To, "machine"))
 	case len(doomed) > 0 && r.Adopted:
-		return fmt.Sprintf("%s. This destroys %s, with every disk. It was adopted, so the machines are numbered by "+
-			"their last start, not as its maker knows them, and one may be a cluster's control plane.",
+		return fmt.Sprintf("%s. This destroys %s, with every disk. It was adopted, so the machines may not be "+
+			"numbered as its maker knows them, and one may be a cluster's control plane.",
 			size, text.And(text.Few(withIDs(change.Leaving), 8)))
 	case len(doomed) > 0:
 		return fmt.Sprintf("%s. This destroys %s, with every disk.", size, text.And(text.Few(doomed, 8)))
