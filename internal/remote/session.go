@@ -36,9 +36,9 @@ func FindPlugin() (string, error) {
 // Carry has the plugin join a session to the streams, until either side closes or ctx ends.
 func Carry(ctx context.Context, session cloud.Session, stdin io.Reader, stdout, stderr io.Writer) error {
 	const variable = "AWS_SSM_START_SESSION_RESPONSE"
-	response := session.Response
-	if readsEnvironment(ctx) {
-		response = variable // which keeps the token out of ps
+	response := variable // which keeps the token out of ps
+	if needsArgument(ctx) {
+		response = session.Response
 	}
 	plugin := exec.CommandContext(ctx, Plugin,
 		response, session.Region, "StartSession", session.Profile, session.Request, session.Endpoint)
@@ -47,12 +47,12 @@ func Carry(ctx context.Context, session cloud.Session, stdin io.Reader, stdout, 
 	return plugin.Run()
 }
 
-// readsEnvironment reports whether the plugin is newer than 1.2.497.0.
-func readsEnvironment(ctx context.Context) bool {
+// needsArgument reports whether the plugin says that it is 1.2.497.0 or older, and so cannot read the environment.
+func needsArgument(ctx context.Context) bool {
 	printed, _ := exec.CommandContext(ctx, Plugin, "--version").Output() // a failure shows when it is run for good
 	var major, minor, build int
-	_, _ = fmt.Sscanf(string(printed), "%d.%d.%d", &major, &minor, &build)
-	return slices.Compare([]int{major, minor, build}, []int{1, 2, 497}) > 0
+	_, err := fmt.Sscanf(string(printed), "%d.%d.%d", &major, &minor, &build)
+	return err == nil && slices.Compare([]int{major, minor, build}, []int{1, 2, 497}) <= 0
 }
 
 // SessionCommand is the command of zonedeck's that ssh runs as its proxy.
