@@ -11,10 +11,11 @@ import (
 	"github.com/zonedeck/zonedeck/internal/cloud"
 )
 
-// The patterns of what cloud.IAMName names, under any path.
+// The patterns of what cloud.IAMName names, under any path. They spell out
+// the length of an ID, to leave out a role such as the user's own zonedeck-ci.
 const (
-	ownRoles    = "arn:*:iam::*:role/*zonedeck-*"
-	ownProfiles = "arn:*:iam::*:instance-profile/*zonedeck-*"
+	ownRoles    = "arn:*:iam::*:role/*zonedeck-????????????-*"
+	ownProfiles = "arn:*:iam::*:instance-profile/*zonedeck-????????????-*"
 )
 
 // features has what each feature adds to the policy.
@@ -125,10 +126,10 @@ func probesFor(needs cloud.Needs) []probe {
 var errNeedsOwn = errors.New("only a resource of zonedeck's could tell")
 
 // limitedByTag confines what destroys or changes to what bears zonedeck's tag.
-// Tagging is confined too, or anything could be given that tag first.
+// EC2's tagging is confined too, or anything could be given that tag first.
 func limitedByTag(all []probe) []probe {
 	limited := words(`ec2:Delete ec2:Terminate ec2:Release ec2:Detach ec2:Disassociate ec2:Revoke ec2:Stop
-		ec2:CreateTags`)
+		ec2:CreateTags iam:Delete iam:Detach iam:Remove elasticloadbalancing:Delete`)
 	for i, p := range all {
 		if slices.ContainsFunc(limited, func(verb string) bool { return strings.HasPrefix(p.Action, verb) }) {
 			all[i].Purpose += " by tag"
