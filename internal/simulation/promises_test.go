@@ -84,11 +84,11 @@ func (w *world) checkNetwork(end ending) {
 	if w.env.SSH.KeyName != "" {
 		keys = 0
 	}
-	for kind, want := range map[cloud.Kind]int{
+	for kind, want := range w.adjustForCompany(map[cloud.Kind]int{
 		cloud.VPC: 1, cloud.InternetGateway: 1, cloud.SecurityGroup: 1, cloud.KeyPair: keys,
 		cloud.Address: nats + w.elasticIPs(),
 		cloud.Subnet:  subnets, cloud.RouteTable: 1 + nats, cloud.NATGateway: nats,
-	} {
+	}) {
 		got := end.left.live(kind).where(func(res ec2sim.Resource) bool { return !slices.Contains(w.planted, res.ID) })
 		if len(got)+len(w.doomed.live(kind)) < want {
 			w.t.Fatalf("want %d of %s, got only %v", want, kind, got)

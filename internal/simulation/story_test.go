@@ -16,6 +16,7 @@ func randomStory(w *world) {
 		return
 	}
 	w.chooseHunt()
+	w.chooseCompany()
 	w.chooseSoftware()
 	pick(w, w.beginRoughly, w.beginRoughly, w.beginSmoothly)()
 	for range 1 + w.random.IntN(5) {

@@ -59,6 +59,7 @@ func (w *world) chooseWeather() {
 		NATDelay:  w.upTo(pick(w, 1, 5*time.Second, 15*time.Second, 2*time.Minute)),
 		Intercept: w.chooseFaults(),
 	}
+	weather.ProfileLag = 2 * weather.Lag
 	if w.chance(5) {
 		weather.Denied = []string{"DescribeInstanceTypeOfferings"}
 	}

@@ -94,7 +94,7 @@ func hasAnyPrefix(s string, prefixes ...string) bool {
 }
 
 func removes(action string) bool {
-	return hasAnyPrefix(action, "Terminate", "Delete", "Release", "Detach", "Disassociate")
+	return hasAnyPrefix(action, "Terminate", "Delete", "Release", "Detach", "Disassociate", "Remove")
 }
 
 func aimsAt(params url.Values, id string) bool {
@@ -107,7 +107,7 @@ func aimsAt(params url.Values, id string) bool {
 }
 
 func (w *world) sawRequest(p *process, body string) {
-	if !strings.HasPrefix(body, "Action=") || hasAnyPrefix(body, "Action=Describe", "Action=Get") {
+	if !strings.HasPrefix(body, "Action=") || hasAnyPrefix(body, "Action=Describe", "Action=Get", "Action=List") {
 		return
 	}
 	params, _ := url.ParseQuery(body)
@@ -118,6 +118,7 @@ func (w *world) sawRequest(p *process, body string) {
 	defer w.mu.Unlock()
 	w.checkTakesTurns(p)
 	w.checkBid(params)
+	w.checkSparesBorrowed(params)
 	if removes(params.Get("Action")) {
 		w.checkRemoval(p, params)
 	}
@@ -154,7 +155,7 @@ func (w *world) checkRemoval(p *process, params url.Values) {
 			w.doomed = append(w.doomed, res)
 		case p.verb != creates && p.verb != resumes:
 			w.t.Errorf("a %s sent %s for %s", p.verb, params.Get("Action"), res.ID)
-		case w.inUse && res.Region == w.home && ours.need(res):
+		case w.inUse && (res.Region == w.home || res.Region == "") && ours.need(res):
 			w.t.Errorf("%s may have held someone's work, but a %s sent %s", res.ID, p.verb, params.Get("Action"))
 		}
 	}
@@ -168,7 +169,7 @@ func (all resources) need(res ec2sim.Resource) bool {
 	case cloud.Subnet, cloud.NATGateway:
 		inItsZone := func(machine ec2sim.Resource) bool { return machine.Zone == res.Zone }
 		return slices.ContainsFunc(all.live(cloud.Instance), inItsZone)
-	case cloud.VPC, cloud.InternetGateway, cloud.SecurityGroup, cloud.KeyPair:
+	case cloud.VPC, cloud.InternetGateway, cloud.SecurityGroup, cloud.KeyPair, cloud.Role, cloud.InstanceProfile:
 		return true
 	default:
 		return false

@@ -41,6 +41,7 @@ type world struct {
 	// foreign is what must be there at the end, by ID. strangers may be there until they are sent away.
 	foreign   map[string]ec2sim.Resource
 	strangers []string
+	borrowed  []string
 	// planted bear the environment's tag, though no command made them.
 	planted      []string
 	callsChecked int
