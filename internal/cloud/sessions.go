@@ -6,6 +6,8 @@ import "context"
 type Sessions interface {
 	// HostManagement reports whether Default Host Management is on, so that a machine needs no instance profile.
 	HostManagement(context.Context) (bool, error)
+	// NeedsCode reports whether the credentials take an MFA code, which another process would have to ask for anew.
+	NeedsCode() bool
 	// StartSession opens the way to an instance's sshd.
 	StartSession(ctx context.Context, instance string) (Session, error)
 	EndSession(ctx context.Context, id string) error

@@ -1,6 +1,7 @@
 package engine_test
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -60,7 +61,7 @@ func TestExistingVPC(t *testing.T) {
 		_, err := r.plan(network + "placement: {zones: [" + c + "]}\n" + gpu)
 		r.fails(err, outcome.Refused, "has no public subnet", a)
 		_, err = r.plan("network: {subnets: [" + ids.Private[c] + "]}\n" + gpu)
-		r.fails(err, outcome.Refused, "private: true", "--via ssm")
+		r.fails(err, outcome.Refused, "has no subnet that fits", "private: true", "--via ssm")
 		_, err = r.plan("network: {vpc: default}\n" + gpu)
 		r.fails(err, outcome.Refused, "no default VPC", ids.VPC)
 		_, err = r.plan("network: {vpc: " + ids.VPC + ", securityGroups: [sg-0123]}\n" + gpu)
@@ -98,6 +99,18 @@ func TestExistingVPC(t *testing.T) {
 	})
 }
 
+// withMFA connects as a profile that needs a code does.
+type withMFA struct{ cloud.Connector }
+
+type askingCloud struct{ cloud.Cloud }
+
+func (m withMFA) Connect(ctx context.Context, profile, region string) (cloud.Cloud, error) {
+	connected, err := m.Connector.Connect(ctx, profile, region)
+	return askingCloud{connected}, err
+}
+
+func (askingCloud) NeedsCode() bool { return true }
+
 func TestSessionManager(t *testing.T) {
 	slowIAM := ec2sim.Conditions{ProfileLag: 30 * time.Second, RequiredBoundary: "arn:aws:iam::123456789012:policy/cap"}
 	scenario(t, "a role of its own", slowIAM, func(r rig) {
@@ -124,6 +137,19 @@ func TestSessionManager(t *testing.T) {
 		r.ok(err)
 		r.mentions(config, "ProxyCommand", "session --region="+region+" "+s.Nodes[0].ID)
 		other.down()
+	})
+	scenario(t, "a profile whose code ssh could not ask for", ec2sim.Conditions{}, func(r rig) {
+		const software = "software: {containerRuntime: docker}\n"
+		r.Connector = withMFA{r.Connector}
+		r.mentions(review(r.mustPlan(viaSSM+gpu)), "MFA code")
+		_, err := r.plan(viaSSM + software + "pools: [{instanceTypes: [m5.large]}]")
+		r.fails(err, outcome.Refused, "MFA code", "export-credentials")
+		r.mustPlan(software + "pools: [{instanceTypes: [m5.large]}]")
+	})
+	scenario(t, "the user's name tag is on the role, in place of zonedeck's", ec2sim.Conditions{}, func(r rig) {
+		s := r.up(viaSSM + "tags: {name: mine}\n" + gpu)
+		r.mentions(r.sent("CreateRole")[0].Params.Encode(), "Key=name", "Value=mine")
+		equal(r, "the length of an ID, which the IAM policy spells out", len(s.ID), 12)
 	})
 	scenario(t, "Default Host Management", ec2sim.Conditions{HostManagement: true}, func(r rig) {
 		r.up(viaSSM + gpu)
@@ -172,6 +198,11 @@ func TestAccountDefaults(t *testing.T) {
 		write("network: {vpc: vpc-0123}")
 		_, err := r.plan(gpu)
 		r.fails(err, outcome.Refused, "vpc-0123", "config.yaml", "--no-defaults")
+		for _, unapplied := range []string{"ports: [8888]", "nat: none", "privateSubnets: true"} {
+			write("network: {" + unapplied + "}")
+			_, err = r.plan(gpu)
+			r.mentions(fmt.Sprint(err), "config.yaml:4", "cannot be an account's default")
+		}
 		write("ssh: {via: smm}")
 		_, err = r.plan(gpu)
 		r.mentions(fmt.Sprint(err), "config.yaml:4", "ssm")

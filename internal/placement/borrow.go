@@ -151,9 +151,9 @@ func (c *chooser) checkSubnets() error {
 func (c *chooser) explainNoSubnet(d Demand) error {
 	b := c.Borrowing
 	choice := b.choiceOf(b.env.Pool(d.Pool))
-	has := "no zone"
+	has := "no subnet that fits"
 	if fitting := c.matrix.zoneNames(func(z Zone) bool { return b.fits(d.Pool, z.Name) }); len(fitting) > 0 {
-		has = "only " + text.And(fitting)
+		has = "a fitting subnet only in " + text.And(fitting)
 	}
 	advice := "name other subnets or types, or another VPC"
 	if !b.Private(d.Pool) && len(choice.Zones(true)) > 0 {
@@ -162,7 +162,7 @@ func (c *chooser) explainNoSubnet(d Demand) error {
 			advice += ", or any with --via ssm"
 		}
 	}
-	return fmt.Errorf("no zone both offers %s and has a subnet for pool %s, which %s has in %s:\n%s\n%s",
+	return fmt.Errorf("no zone both offers %s and has a subnet for pool %s; %s has %s:\n%s\n%s",
 		typeList(d), d.Pool, b.VPC.ID, has, c.whereOffered(), advice)
 }
 

@@ -2,6 +2,8 @@ package spec
 
 import (
 	"cmp"
+
+	"github.com/zonedeck/zonedeck/internal/fault"
 )
 
 // AccountDefaults are what the user has set once for an account. A file's own values win over them.
@@ -66,8 +68,22 @@ func (f *File) With(d AccountDefaults) (e Environment, filled []string, err erro
 
 // Check returns a *fault.Error for the first mistake in the defaults.
 func (d AccountDefaults) Check() error {
+	switch n := d.Network; {
+	case n.Ports != nil:
+		return noDefault("network.ports")
+	case n.NAT != "":
+		return noDefault("network.nat")
+	case n.PrivateSubnets:
+		return noDefault("network.privateSubnets")
+	}
 	e := Environment{TTL: d.TTL, Tags: d.Tags, Network: d.Network, SSH: d.SSH, IAM: d.IAM}
 	e.Pools = []Pool{{InstanceTypes: []string{"any"}}}
 	_, err := e.Checked()
 	return err
+}
+
+func noDefault(field string) error {
+	mistake := fault.New("it cannot be an account's default", "move it to the environment's file")
+	mistake.Field = field
+	return mistake
 }

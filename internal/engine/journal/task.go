@@ -131,6 +131,7 @@ func (c Call) Tags() cloud.Tags {
 	switch facts := c.Step.Kind.Facts(); {
 	case facts.Global: // it may outlast the rest, and must then tell gc enough by itself
 		tags[cloud.TagRegion] = regionsTag(rec)
+		yieldName(tags, rec.Plan.Spec.Tags)
 	case facts.BearsDeadline:
 		maps.Copy(tags, traits(rec))
 	default:
@@ -146,6 +147,14 @@ func (c Call) Tags() cloud.Tags {
 		tags[cloud.TagKinds] = cloud.KindsTag(kinds)
 	}
 	return tags
+}
+
+// yieldName drops zonedeck's Name tag for a user's that differs in letter case, since IAM can hold only one of them.
+func yieldName(tags, users cloud.Tags) {
+	_, isUsers := users["Name"]
+	if !isUsers && slices.ContainsFunc(users.Keys(), func(key string) bool { return strings.EqualFold(key, "Name") }) {
+		delete(tags, "Name")
+	}
 }
 
 // regionsTag lists the regions that the environment may come to be in, its present one first, if a tag can hold them.

@@ -22,6 +22,11 @@ func (s *session) HostManagement(ctx context.Context) (bool, error) {
 	return strings.HasPrefix(line(setting.Status), "Custom") && line(setting.SettingValue) != "$None", err
 }
 
+func (s *session) NeedsCode() bool {
+	credentials, _ := s.login.current.Load().Credentials.(attended)
+	return credentials.needsCode
+}
+
 func (s *session) StartSession(ctx context.Context, instance string) (cloud.Session, error) {
 	endpoint, err := s.ssmEndpoint(ctx)
 	if err != nil {
