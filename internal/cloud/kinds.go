@@ -93,7 +93,7 @@ var table = Table{{
 	Swept: true, Occupant: true, Watched: true, BearsDeadline: true, GoesSlowly: true,
 }, {
 	Kind: Cluster, Label: "EKS cluster", Price: Price{ByTheHour, ClusterPrice},
-	Make: "eks:CreateCluster", Find: "eks:DescribeCluster", Remove: "eks:DeleteCluster",
+	Make: "eks:CreateCluster", Find: "eks:ListClusters", Remove: "eks:DeleteCluster",
 	Swept: true, Optional: true, Watched: true, GoesSlowly: true, Consistent: true, ReadyWithin: 30 * time.Minute,
 }, {
 	Kind: Schedule, Label: "schedule", Price: free,
@@ -102,11 +102,11 @@ var table = Table{{
 }, {
 	Kind: LoadBalancer, Label: "load balancer", Price: Price{ByTheHour, 0.025},
 	Find: "elasticloadbalancing:DescribeLoadBalancers", Remove: "elasticloadbalancing:DeleteLoadBalancer",
-	After: []Kind{Instance, Cluster}, // a controller would make it again
+	After: []Kind{Instance, Cluster}, Optional: true, // a controller would make it again
 }, {
 	Kind: TargetGroup, Label: "target group", Price: free,
 	Find: "elasticloadbalancing:DescribeTargetGroups", Remove: "elasticloadbalancing:DeleteTargetGroup",
-	After: []Kind{Instance, Cluster, LoadBalancer},
+	After: []Kind{Instance, Cluster, LoadBalancer}, Optional: true,
 }, {
 	Kind: Volume, Label: "volume", Price: withItsMachine,
 	Make: "ec2:RunInstances", Find: "ec2:DescribeVolumes", Remove: "ec2:DeleteVolume",

@@ -32,7 +32,7 @@ func Review(p *engine.Plan) []Line {
 		lines = append(lines, reviewPool(p, pool)...)
 	}
 	lines = append(lines, ReviewSoftware(p.Software, len(p.Pools))...)
-	lines = append(lines, reviewNetwork(p)...)
+	lines = slices.Concat(lines, reviewEKS(p), reviewNetwork(p))
 	lines = slices.Concat(lines, reviewAccess(p), reviewAccount(p))
 	lines = append(lines,
 		Line{"Expiry", reviewExpiry(p)},
@@ -89,7 +89,8 @@ func reviewPool(p *engine.Plan, pool record.Pool) []Line {
 
 func imageName(p *engine.Plan, pool record.Pool) string {
 	i := slices.IndexFunc(p.Spec.Pools, func(wanted spec.Pool) bool { return wanted.Name == pool.Name })
-	if wanted := p.Spec.Pools[i]; wanted.Image == "" && (wanted.OS != "" || wanted.LaunchTemplate == nil) {
+	if wanted := p.Spec.Pools[i]; p.EKS == nil && wanted.Image == "" &&
+		(wanted.OS != "" || wanted.LaunchTemplate == nil) {
 		if wanted.OS == spec.GPU {
 			return fmt.Sprintf("Deep Learning Base %s", pool.Image.Architecture)
 		}
@@ -103,9 +104,9 @@ func reviewNetwork(p *engine.Plan) []Line {
 		return reviewExisting(p)
 	}
 	zones := len(p.Choice.Zones)
-	subnets := text.Count(zones, "public subnet")
+	subnets := text.Count(publicSubnets(p), "public subnet")
 	if p.Sites[0].Private != "" {
-		subnets = fmt.Sprintf("%d public and %s", zones, text.Count(zones, "private subnet"))
+		subnets = fmt.Sprintf("%d public and %s", publicSubnets(p), text.Count(zones, "private subnet"))
 	}
 	lines := []Line{{"Network", fmt.Sprintf("new VPC %s, gateway, %s, security group", p.Spec.Network.CIDR, subnets)}}
 	if nats := p.NATGateways(zones); nats > 0 {
@@ -131,6 +132,9 @@ func reviewExpiry(p *engine.Plan) string {
 	}
 	expiry := "after " + p.Spec.TTL.String() + " the machines end themselves. " +
 		"Any poweroff destroys a machine and its disk."
+	if p.EKS != nil {
+		expiry += " A schedule deletes the control plane."
+	}
 	if p.NATGateways(len(p.Choice.Zones)) > 0 {
 		expiry += " NAT bills on until gc or delete."
 	}

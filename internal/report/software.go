@@ -86,7 +86,7 @@ func partDetail(plan software.Plan, part software.Part) string {
 	if plan.Kubeadm() {
 		detail += fmt.Sprintf(", led by %s, with %s", plan.ControlPlaneNode(), cluster.NetworkPlugin)
 	}
-	if cluster.DevicePlugin != "" {
+	if cluster.DevicePlugin != "" && plan.Kubeadm() {
 		detail += "; NVIDIA's device plugin"
 	}
 	return detail
@@ -108,6 +108,9 @@ func ClusterOf(r *record.Record) *Cluster {
 	cluster := &Cluster{Provider: string(planned.Provider), Version: planned.Version}
 	if leader := r.ControlPlane(); leader != nil && leader.PrivateIP != "" && !isStopped(*leader) {
 		cluster.Endpoint = leader.APIServer()
+	}
+	if r.Cluster != nil && r.HasCluster() {
+		cluster.Version, cluster.Endpoint = r.Cluster.Version, r.Cluster.Endpoint
 	}
 	return cluster
 }

@@ -108,7 +108,7 @@ type Toolkit struct {
 type Kubernetes struct {
 	Provider    spec.KubernetesProvider `json:"provider"`
 	Version     string                  `json:"version,omitempty"`
-	JoinTimeout spec.Duration           `json:"joinTimeout"`
+	JoinTimeout spec.Duration           `json:"joinTimeout,omitzero"` // an adopted cluster has none
 	// DevicePlugin is the plugin's version, or empty for none.
 	DevicePlugin string `json:"devicePlugin,omitempty"`
 	// ControlPlane is the pool whose first machine leads. Every other machine is a worker.

@@ -7,8 +7,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/google/renameio/v2"
-
 	"github.com/zonedeck/zonedeck/internal/outcome"
 	"github.com/zonedeck/zonedeck/internal/record"
 	"github.com/zonedeck/zonedeck/internal/remote"
@@ -98,9 +96,5 @@ func storeKubeconfig(
 	if err != nil {
 		return config, err
 	}
-	folder := filepath.Dir(config.Path)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
-		return config, err
-	}
-	return config, renameio.WriteFile(config.Path, config.Text, 0o600, renameio.WithTempDir(folder))
+	return config, config.Store()
 }

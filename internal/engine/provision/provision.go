@@ -33,7 +33,7 @@ func Tasks(rec *record.Record) journal.Graph {
 func Replan(rec *record.Record, env spec.Environment, plan software.Plan) {
 	rec.Plan.Spec, rec.Plan.Software = env, plan
 	for i := range rec.Nodes {
-		rec.Nodes[i].Software.Proven = false
+		rec.Nodes[i].Software.Proven, rec.Nodes[i].Joined = false, false
 	}
 }
 
@@ -101,7 +101,13 @@ func reopen(rec *record.Record) {
 	newCluster := leader != nil && !leader.Software.Proven
 	for i := range rec.Nodes {
 		if node := &rec.Nodes[i]; newCluster || !node.Software.Proven {
+			joined := record.PartProgress{
+				Name: software.KubernetesPart, Progress: node.Software.Part(software.KubernetesPart),
+			}
 			node.Software = record.Installation{}
+			if node.Joined { // under EKS, that came first
+				node.Software.Parts = []record.PartProgress{joined}
+			}
 		}
 	}
 }

@@ -52,7 +52,7 @@ func TestEksctlCluster(t *testing.T) {
 		},
 	}, f.Environment)
 	equal(t, []string{
-		"not applied: Kubernetes; zonedeck builds the network and the machines, but no EKS cluster",
+		"not applied: Kubernetes; without --provision, the network and the machines get no EKS cluster",
 		"not applied without --provision: managedNodeGroups[0].efaEnabled",
 		"not applied: metadata.version (Kubernetes), vpc.id (an existing VPC), addons",
 		"not applied to pool train: sopt (did you mean spot?), maxSize (autoscaling)",

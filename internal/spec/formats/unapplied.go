@@ -22,6 +22,8 @@ var glosses = map[string]string{
 	"minsize":                       "autoscaling",
 	"maxsize":                       "autoscaling",
 	"instanceselector":              "the listed types replace it",
+
+	"iam.withaddonpolicies.efs": "give its policy in attachPolicyARNs",
 }
 
 // skip marks a decoded value as not applied, which also forgives its faults.

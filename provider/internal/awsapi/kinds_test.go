@@ -80,8 +80,9 @@ func TestTheCallsAgreeWithTheTableOfKinds(t *testing.T) {
 			must(a.Find(ctx, cloud.Query{Kind: facts.Kind, Environment: "abc"}))
 			_ = a.Remove(ctx, cloud.Resource{Kind: facts.Kind, ID: "unknown"}) // only what it sends matters
 			sent := convert(a.sim.Calls(), func(call ec2sim.Call) string { return call.Service + ":" + call.Action })
+			sent = slices.Compact(sent) // balancers are listed by two APIs
 			equal(t, sent[0], facts.Find)
-			if !facts.Global { // IAM's removals begin with a read, which fails here
+			if !facts.Global && facts.Kind != cloud.Cluster { // those removals begin with a read, which fails here
 				equal(t, sent[1:], strings.Fields(facts.Remove))
 			}
 

@@ -16,7 +16,7 @@ import (
 
 // implied are the actions that AWS checks on the way through another.
 var implied = slices.Concat(keyActions, words(`ec2:CreateTags iam:PassRole iam:CreateServiceLinkedRole
-	iam:TagRole iam:TagInstanceProfile ssm:ResumeSession ssmmessages:OpenDataChannel`))
+	eks:TagResource iam:TagRole iam:TagInstanceProfile ssm:ResumeSession ssmmessages:OpenDataChannel`))
 
 var keyActions = words(`kms:CreateGrant kms:Decrypt kms:DescribeKey kms:GenerateDataKeyWithoutPlaintext
 	kms:ReEncryptFrom kms:ReEncryptTo`)
@@ -30,6 +30,7 @@ func calledActions() map[string]bool {
 	// STS is left out: GetCallerIdentity needs no permission.
 	services := map[string]string{
 		"ec2": "ec2", "iam": "iam", "ssm": "ssm", "quotas": "servicequotas", "pricing": "pricing",
+		"eks": "eks", "scheduler": "scheduler", "elb": "elasticloadbalancing", "elbv2": "elasticloadbalancing",
 	}
 	called := map[string]bool{}
 	for _, name := range must(filepath.Glob("*.go")) {
@@ -38,7 +39,11 @@ func calledActions() map[string]bool {
 		}
 		for node := range ast.Preorder(must(parser.ParseFile(token.NewFileSet(), name, nil, 0))) {
 			if method, ok := node.(*ast.SelectorExpr); ok {
-				if client, ok := method.X.(*ast.SelectorExpr); ok && services[client.Sel.Name] != "" &&
+				receiver := method.X
+				if lazy, isCall := receiver.(*ast.CallExpr); isCall { // such as s.eks()
+					receiver = lazy.Fun
+				}
+				if client, ok := receiver.(*ast.SelectorExpr); ok && services[client.Sel.Name] != "" &&
 					method.Sel.Name != "Options" {
 					called[services[client.Sel.Name]+":"+method.Sel.Name] = true
 				}
@@ -53,7 +58,6 @@ func TestPermissionsAreTheCallsThatAreMade(t *testing.T) {
 	for _, action := range implied {
 		want[action] = true
 	}
-	delete(want, "iam:PutRolePolicy") // no feature has inline policies
 	got := convert(everyPermission(), func(p cloud.Permission) string { return p.Action })
 	slices.Sort(got)
 	equal(t, slices.Compact(got), slices.Sorted(maps.Keys(want)))

@@ -44,6 +44,9 @@ func (replyCheck) HandleDeserialize(
 	if err != nil {
 		return out, metadata, err
 	}
+	if len(body) == 0 && request.Method == http.MethodDelete { // as DeleteSchedule may answer
+		return out, metadata, nil
+	}
 	whole := isWholeJSON
 	if request.Header.Get("Content-Type") == "application/x-www-form-urlencoded" {
 		whole = isWholeXML

@@ -136,6 +136,8 @@ func (p *progress) news(e *fleet.Entry, width int) paint.Block {
 		return widget.Marked(paint.Good, "✓", ready, width)
 	case !e.Busy():
 		return p.trouble(e, width)
+	case report.AwaitsCluster(&e.Record):
+		return paint.Muted.Wrap(report.ClusterNotice, width)
 	case !e.RetryAt.IsZero():
 		left := text.Span(time.Until(e.RetryAt))
 		return widget.Marked(paint.Warn, "!", "No allowed zone has capacity. Trying them again in "+left+".", width)
@@ -168,6 +170,8 @@ func zoneCard(e *fleet.Entry, zone string) widget.Card {
 		return widget.Card{Tone: paint.Muted, Sign: paint.Muted.Text("✓"), Verdict: "launched", Machines: launched}
 	case len(launched) > 0 && finished:
 		return widget.Card{Tone: paint.Good, Sign: paint.Good.Text("✓"), Verdict: "running", Machines: launched}
+	case len(launched) > 0 && e.Busy() && e.Plan.EKS != nil && e.Cluster == nil:
+		return widget.Card{Tone: paint.Muted, Sign: paint.Muted.Text("○"), Verdict: "after EKS", Machines: launched}
 	case len(launched) > 0 && e.Busy():
 		return widget.Card{Tone: paint.Accent, Sign: widget.Spinner(), Verdict: "launching", Machines: launched}
 	case len(launched) > 0:

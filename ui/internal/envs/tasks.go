@@ -65,6 +65,12 @@ func launchTasks(e *fleet.Entry, step record.Step, whole task) (tasks []task) {
 			if n.State == cloud.Ready {
 				t.state, t.note = done, cmp.Or(n.PublicIP, n.PrivateIP)
 			}
+			if n.State == cloud.Ready && e.Plan.EKS != nil && !e.Adopted && !n.Joined {
+				t.state, t.note, t.finished = underWay(e), cmp.Or(n.Software.Line, "yet to join"), time.Time{}
+			}
+			if n.State == cloud.Ready && e.Plan.EKS != nil && n.Software.Failed() {
+				t.state = failed
+			}
 			tasks = append(tasks, t)
 		}
 	}
