@@ -12,6 +12,7 @@ import (
 
 	"github.com/zonedeck/zonedeck/internal/engine/access"
 	"github.com/zonedeck/zonedeck/internal/engine/account"
+	"github.com/zonedeck/zonedeck/internal/engine/deadline"
 	"github.com/zonedeck/zonedeck/internal/engine/journal"
 	"github.com/zonedeck/zonedeck/internal/engine/pools"
 	"github.com/zonedeck/zonedeck/internal/engine/teardown"
@@ -118,7 +119,7 @@ func giveUp(ctx context.Context, r *journal.Run, options CreateOptions, cause er
 	resume := record.ResumeOrDelete(rec.Name)
 	switch {
 	case rec.IsProtected():
-		return giveUpRepair(r, cause)
+		return giveUpRepair(context.WithoutCancel(ctx), r, cause)
 	case account.LockedOut(cause), errors.Is(cause, record.ErrBusy): // neither is the machines' fault
 		return leave(r, record.Creating, cause, resume)
 	case options.KeepOnFailure && !interrupted:
@@ -127,11 +128,14 @@ func giveUp(ctx context.Context, r *journal.Run, options CreateOptions, cause er
 	return rollBack(context.WithoutCancel(ctx), r, cause)
 }
 
-func giveUpRepair(r *journal.Run, cause error) error {
+func giveUpRepair(ctx context.Context, r *journal.Run, cause error) error {
+	// What it did launch must not be left with a deadline that has moved since.
+	caughtUp := !account.LockedOut(cause) && deadline.CatchUp(ctx, r) == nil
+	launched := slices.ContainsFunc(r.View().Steps, func(s record.Step) bool { return s.Made.After(r.Began) })
 	var asItWas, wasGrowing bool
 	r.Note(func(rec *record.Record) {
 		rec.RetryAt = time.Time{}
-		asItWas = pools.DropIdle(rec) && rec.EverReady()
+		asItWas = pools.DropIdle(rec) && rec.EverReady() && (caughtUp || !launched)
 		if asItWas {
 			rec.Phase = record.Ready
 			wasGrowing = pools.GiveUpGrowth(rec)

@@ -101,7 +101,18 @@ func tag(ctx context.Context, r *journal.Run, deadline time.Time) error {
 		return err
 	}
 	rec := r.View()
-	return wait.Persist(ctx, "deadline", rec.Newest(), func() error {
+	tagged, err := tagAllBut(ctx, r, deadline, nil)
+	if err == nil && rec.IsProtected() {
+		// A repair elsewhere may have launched a machine, and read the old deadline, between that look and that write.
+		_, err = tagAllBut(ctx, r, deadline, tagged)
+	}
+	return err
+}
+
+// tagAllBut tags the bearers that are not among done, and returns their IDs.
+func tagAllBut(ctx context.Context, r *journal.Run, deadline time.Time, done []string) (tagged []string, err error) {
+	rec := r.View()
+	err = wait.Persist(ctx, "deadline", rec.Newest(), func() error {
 		resources, err := Bearers(ctx, r.Cloud, rec.ID)
 		if err != nil {
 			return err
@@ -111,12 +122,18 @@ func tag(ctx context.Context, r *journal.Run, deadline time.Time) error {
 		resources = slices.CompactFunc(resources, func(a, b cloud.Resource) bool { return a.ID == b.ID })
 		resources = slices.DeleteFunc(resources, func(res cloud.Resource) bool {
 			node := rec.Node(res.ID)
-			return slices.Contains(rec.Missing, res.ID) || node != nil && node.State.Ending()
+			gone := slices.Contains(rec.Missing, res.ID) || node != nil && node.State.Ending()
+			return gone || slices.Contains(done, res.ID)
 		})
+		tagged = cloud.IDs(resources)
+		if done != nil && len(resources) == 0 {
+			return nil
+		}
 		return r.Steward.Tag(ctx, rec.Title().ClaimAll(resources), cloud.Tags{
 			cloud.TagExpires: cloud.ExpiryTag(deadline),
 		})
 	})
+	return tagged, err
 }
 
 // recordedBearers has those whose loss a comparison with AWS would have shown: one that is gone fails the whole call.

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -58,12 +59,26 @@ func (r *Run) writeOnce(ctx context.Context, t Task) ([]cloud.Resource, error) {
 				return nil, err
 			}
 		case !patience.Endures(err):
-			return nil, err
+			return r.heedRefusal(ctx, t, err)
 		}
 		if err := pace.Wait(ctx); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// heedRefusal first makes sure that no earlier try went through. The repeat of a tokened
+// write was sent without waiting for reads, and its refusal says nothing of that try.
+func (r *Run) heedRefusal(ctx context.Context, t Task, refusal error) ([]cloud.Resource, error) {
+	if !t.Tokened || cloud.KindOf(refusal) == cloud.TokenSpent {
+		return nil, refusal
+	}
+	t.Tokened = false
+	found, err := r.resolveDoubt(ctx, t)
+	if found != nil {
+		return found, nil
+	}
+	return nil, cmp.Or(err, refusal)
 }
 
 // send commits the intent, makes the write, and records whether its outcome is in doubt.
