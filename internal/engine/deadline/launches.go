@@ -59,14 +59,20 @@ func CatchUp(ctx context.Context, r *journal.Run) error {
 	if !slices.ContainsFunc(rec.Steps, behind) {
 		return nil
 	}
-	if err := tag(ctx, r, rec.Expires); err != nil {
+	// The network's tag is left alone: should the deadline move again meanwhile, the next look finds it there.
+	network := slices.Concat(rec.IDs(cloud.VPC), rec.IDs(cloud.SecurityGroup))
+	if _, err := tagAllBut(ctx, r, rec.Expires, network); err != nil {
 		return err
 	}
-	return r.Commit(func(rec *record.Record) {
+	err := r.Commit(func(rec *record.Record) {
 		for i := range rec.Steps {
 			if behind(rec.Steps[i]) {
 				rec.Steps[i].Launch.Expires = rec.Expires
 			}
 		}
 	})
+	if err != nil {
+		return err
+	}
+	return CatchUp(ctx, r)
 }
