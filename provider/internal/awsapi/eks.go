@@ -96,7 +96,10 @@ func clusterResource(c types.Cluster) cloud.Resource {
 		Authority:    line(value(c.CertificateAuthority).Data),
 		ServiceRange: line(value(c.KubernetesNetworkConfig).ServiceIpv4Cidr),
 		Group:        line(network.ClusterSecurityGroupId),
-		Ranges:       network.PublicAccessCidrs, Updating: c.Status == types.ClusterStatusUpdating,
+		Updating:     c.Status == types.ClusterStatusUpdating,
+	}
+	if network.EndpointPublicAccess { // a closed one may still list 0.0.0.0/0, which allow-me must not open again
+		res.ControlPlane.Ranges = network.PublicAccessCidrs
 	}
 	switch c.Status {
 	case types.ClusterStatusActive, types.ClusterStatusUpdating:

@@ -107,6 +107,11 @@ var aboutTheCaller = []verdict{{
 
 // aboutResources are the answers that the engine deals with by itself.
 var aboutResources = []verdict{{
+	// Unlike a build or an update, these do not end by themselves.
+	codes: words("ResourceInUseException"), actions: words("eks:DeleteCluster"),
+	text:   saying("nodegroups|fargate profiles"),
+	advice: "Its managed node groups and Fargate profiles are not zonedeck's; remove them with eksctl or the console.",
+}, {
 	codes: words(`InvalidVpcID.NotFound InvalidSubnetID.NotFound InvalidSubnetId.NotFound InvalidSubnet
 		InvalidInternetGatewayID.NotFound InvalidGatewayID.NotFound Gateway.NotAttached
 		InvalidRouteTableID.NotFound InvalidRouteTableId.NotFound InvalidAssociationID.NotFound
