@@ -29,6 +29,9 @@ func buildCluster(ctx context.Context, r *journal.Run, tasks journal.Graph) erro
 			}
 		}
 	}
+	if err := eks.RenewEnd(ctx, r); err != nil {
+		return err
+	}
 	return r.Build(ctx, tasks)
 }
 

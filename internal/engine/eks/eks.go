@@ -32,10 +32,12 @@ func Tasks(rec *record.Record) (tasks journal.Graph) {
 	}
 	cluster := journal.Task{
 		Key: clusterStep, Label: "EKS control plane", Kind: cloud.Cluster, Tokened: true,
+		// With this set, even one that is found active after a lost reply is awaited, and so its endpoint is stored.
+		Made:    func(*record.Record, record.Step, []cloud.Resource) {},
 		Settled: func(rec *record.Record, res cloud.Resource) { rec.Cluster = res.ControlPlane },
 	}
 	if !rec.Expires.IsZero() {
-		tasks, cluster.After = scheduleTasks(rec, firstEnd), []string{scheduleStep}
+		tasks, cluster.After = scheduleTasks(rec, rec.Expires), []string{scheduleStep}
 	}
 	for _, task := range slices.Concat(journal.Graph{cluster.Makes(createCluster)}, admissions(rec), addons(rec)) {
 		tasks = append(tasks, advised(task))

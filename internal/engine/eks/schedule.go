@@ -3,7 +3,6 @@ package eks
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/zonedeck/zonedeck/internal/cloud"
@@ -24,13 +23,17 @@ const (
 const expiryPolicy = `{"Version":"2012-10-17","Statement":[{"Effect":"Allow","Action":"eks:DeleteCluster",` +
 	`"Resource":%q,"Condition":{"StringEquals":{"aws:ResourceTag/` + cloud.TagID + `":%q}}}]}`
 
-// firstEnd waits out the build however short the ttl is, since EKS refuses to delete a cluster that it is making.
-func firstEnd(rec *record.Record) time.Time {
-	built := time.Now().Add(cloud.Cluster.Facts().ReadyWithin)
-	return slices.MaxFunc([]time.Time{rec.Expires.Add(grace), built}, time.Time.Compare)
+// endAfter is when the schedule fires. It waits out a build that is not over, however near
+// the deadline is: EKS refuses to delete a cluster that it is making, and the schedule fires only once.
+func endAfter(rec *record.Record, deadline time.Time) time.Time {
+	end, built := deadline.Add(grace), time.Now().Add(cloud.Cluster.Facts().ReadyWithin)
+	if rec.Cluster == nil && end.Before(built) {
+		return built
+	}
+	return end
 }
 
-func scheduleTasks(rec *record.Record, end func(*record.Record) time.Time) journal.Graph {
+func scheduleTasks(rec *record.Record, deadline time.Time) journal.Graph {
 	arn := fmt.Sprintf("arn:%s:eks:%s:%s:cluster/%s",
 		cloud.Partition(rec.Region), rec.Region, rec.Account, rec.Plan.EKS.Name)
 	role := record.Role{Purpose: expiryRole, Trusts: "scheduler", Inline: fmt.Sprintf(expiryPolicy, arn, rec.ID)}
@@ -39,36 +42,45 @@ func scheduleTasks(rec *record.Record, end func(*record.Record) time.Time) journ
 		After: access.RoleSteps(role),
 	}
 	schedule = schedule.Makes(func(ctx context.Context, call journal.Call) (cloud.Resource, error) {
-		return setSchedule(ctx, call.Cloud, call.Record, end(call.Record))
+		return setSchedule(ctx, call.Cloud, call.Record, deadline)
 	})
 	return append(access.RoleTasks(role), advised(schedule))
 }
 
-func setSchedule(ctx context.Context, c cloud.Clusters, rec *record.Record, at time.Time) (cloud.Resource, error) {
+func setSchedule(ctx context.Context, c cloud.Clusters, rec *record.Record, due time.Time) (cloud.Resource, error) {
 	return c.SetSchedule(ctx, cloud.ScheduleRequest{
-		Environment: rec.ID, Cluster: rec.Plan.EKS.Name, Role: cloud.IAMName(rec.ID, expiryRole), At: at,
+		Environment: rec.ID, Cluster: rec.Plan.EKS.Name, Role: cloud.IAMName(rec.ID, expiryRole),
+		At: endAfter(rec, due),
 	})
 }
 
 // MoveEnd has the control plane deleted just after the deadline, even if it had none so far.
 func MoveEnd(ctx context.Context, r *journal.Run, deadline time.Time) error {
-	rec, end := r.View(), deadline.Add(grace)
+	rec := r.View()
 	awaitsCluster := len(rec.IDs(cloud.Schedule)) > 0 && len(rec.IDs(cloud.Cluster)) == 0
 	if !rec.HasCluster() && !awaitsCluster {
 		return nil
 	}
 	if rec.Expires.IsZero() {
-		tasks := scheduleTasks(rec, func(*record.Record) time.Time { return end })
-		if err := r.Build(ctx, tasks.In(record.ClusterStage)); err != nil {
+		if err := r.Build(ctx, scheduleTasks(rec, deadline).In(record.ClusterStage)); err != nil {
 			return err
 		}
 	}
 	err := wait.Persist(ctx, scheduleStep, r.View().Newest(), func() error {
-		_, err := setSchedule(ctx, r.Cloud, rec, end)
+		_, err := setSchedule(ctx, r.Cloud, rec, deadline)
 		return err
 	})
 	if err != nil {
 		return fmt.Errorf("the schedule that ends the control plane could not be moved: %w", Advise(err))
 	}
 	return nil
+}
+
+// RenewEnd comes before a build. A schedule that an earlier run made may be about to fire, on a cluster half built.
+func RenewEnd(ctx context.Context, r *journal.Run) error {
+	rec := r.View()
+	if rec.Expires.IsZero() || len(rec.IDs(cloud.Cluster)) > 0 {
+		return nil
+	}
+	return MoveEnd(ctx, r, rec.Expires)
 }
