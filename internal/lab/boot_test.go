@@ -4,7 +4,6 @@ package lab
 
 import (
 	"fmt"
-	"net/url"
 	"testing"
 	"time"
 )
@@ -38,21 +37,21 @@ func TestBoot(t *testing.T) {
 		c.want(onGuest("cat /srv/runs"), "ran")
 		c.wantDeadline(c.describe().Expires)
 	})
-	c.step("the machine ends itself", func(c *computer) {
-		end := time.Now().Add(time.Minute).Truncate(time.Second)
-		must(c.account.Do(region, "CreateTags", url.Values{
-			"ResourceId.1": {c.account.instances()[0].ID},
-			"Tag.1.Key":    {"zonedeck:expires"}, "Tag.1.Value": {end.UTC().Format(time.RFC3339)},
-		}))
-		c.awaitPowerOff()
-		if early := time.Until(end); early > 0 {
-			c.t.Errorf("it powered off %s before its deadline", early)
-		}
-		if state := c.account.instances()[0].State; state != "terminated" {
-			c.t.Errorf("the instance is %s, want it terminated", state)
-		}
-	})
+	c.step("the machine ends itself at a sooner deadline", func(c *computer) { c.expire("terminated") })
 	c.deleteAll()
+}
+
+// expire sets a near deadline, and checks what the machine then makes of itself.
+func (c *computer) expire(want string) {
+	c.run("zonedeck expire lab 1m --yes")
+	end := c.describe().Expires
+	c.awaitPowerOff()
+	if early := time.Until(end); early > 0 {
+		c.t.Errorf("it powered off %s before its deadline", early)
+	}
+	if state := c.account.instances()[0].State; state != want {
+		c.t.Errorf("the instance is %s, want it %s", state, want)
+	}
 }
 
 const deadline = "/var/lib/zonedeck/deadline-*"

@@ -63,6 +63,7 @@ func TestInstall(t *testing.T) {
 		c.want(onGuest("cat /srv/story"), story)
 		c.want("zonedeck logs lab | grep -c 'Unpacking nvidia-open'", "1")
 	})
+	c.step("a machine with no ttl is given one, and stops itself", func(c *computer) { c.expire("stopped") })
 	c.deleteAll()
 }
 
