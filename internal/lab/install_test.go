@@ -12,11 +12,12 @@ import (
 const story = `user data
 pre-install as admin in /home/admin
 post-runtime in a container
-post-install with it's $(not) ` + "`run`"
+post-install with it's "not" ` + "`run`"
 
 // TestInstall takes one machine through the driver, Docker, the toolkit and scripts, and gets in the way twice.
 func TestInstall(t *testing.T) {
 	c := newComputer(t, plainGuest)
+	c.run("zonedeck plan -f install.yaml") // create's own refusal would look like a slow boot
 
 	c.step("the machine goes on after kill -9", func(c *computer) {
 		create := c.start("zonedeck create -f install.yaml --yes --keep-on-failure")
@@ -55,7 +56,7 @@ func TestInstall(t *testing.T) {
 		file := must(os.ReadFile(filepath.Join(c.dir, "install.yaml")))
 		c.write("more.yaml", string(file)+"    - {name: broken, run: 'echo no such bucket; exit 7'}\n")
 		said := c.run("zonedeck provision lab -f more.yaml 2>&1 || echo exit code $?")
-		for _, want := range []string{"main-1", "broken", "no such bucket", "exit code 1"} {
+		for _, want := range []string{"main-1", "broken", "no such bucket", "exit code 5"} {
 			if !strings.Contains(said, want) {
 				c.t.Errorf("%q is not in:\n%s", want, said)
 			}

@@ -8,16 +8,23 @@ import (
 	"time"
 )
 
-// BenchmarkOverhead runs one script through provision and through plain ssh, each on a new machine that has booted.
+// BenchmarkOverhead compares what provision spends around a script, on a new machine, with what plain ssh does.
 // The script times itself, so that its own variation, which is large under emulation, stays out of the difference.
 func BenchmarkOverhead(b *testing.B) {
 	var script, byHand, byZonedeck time.Duration
 	for b.Loop() {
-		own, around := timeScript(b, "ssh lab \"$(cat docker.sh)\"")
+		c := newComputer(b, plainGuest)
+		c.run("zonedeck create --name lab --type t3.medium --os debian-13 --yes")
+		c.awaitBoot()
+		c.run("zonedeck export lab --format ssh-config >>ssh_config")
+		c.write("script.yaml", "software: {scripts: [{name: docker, file: docker.sh}]}")
+
+		own, around := c.timeScript("zonedeck provision lab -f script.yaml")
 		script += own
-		byHand += around
-		_, around = timeScript(b, "zonedeck provision lab -f script.yaml")
 		byZonedeck += around
+		_, around = c.timeScript(`ssh lab "$(cat docker.sh)"`)
+		byHand += around
+		c.deleteAll()
 	}
 	b.ReportMetric(0, "ns/op")
 	b.ReportMetric(script.Seconds()/float64(b.N), "script-s")
@@ -27,16 +34,10 @@ func BenchmarkOverhead(b *testing.B) {
 }
 
 // timeScript splits the time that a line takes to run docker.sh into the script's own and the rest.
-func timeScript(b *testing.B, line string) (own, around time.Duration) {
-	c := newComputer(b, plainGuest)
-	c.run("zonedeck create --name lab --type t3.medium --os debian-13 --yes")
-	c.awaitBoot()
-	c.run("zonedeck export lab --format ssh-config >>ssh_config")
-	c.write("script.yaml", "software: {scripts: [{name: docker, file: docker.sh}]}")
+func (c *computer) timeScript(line string) (own, around time.Duration) {
 	began := time.Now()
 	c.run(line)
 	whole := time.Since(began)
 	own = time.Duration(must(strconv.Atoi(c.run(onGuest("cat took"))))) * time.Millisecond
-	c.deleteAll()
 	return own, whole - own
 }

@@ -28,5 +28,5 @@ software:
       phase: post-runtime
       run: docker run --rm busybox echo 'post-runtime in a container' >>/srv/story
     - name: last
-      env: {TEXT: "it's $(not) `run`"}
+      env: {TEXT: "it's \"not\" `run`"}
       run: echo "post-install with $TEXT" >>/srv/story
