@@ -30,6 +30,7 @@ var kernelArguments = []string{
 	"root=/dev/nvme0n1", "rw", "rootwait", "console=ttyS0", "quiet",
 	"mitigations=off", "nokaslr", "norandmaps", "init_on_alloc=0", "randomize_kstack_offset=off", "audit=0",
 	"cryptomgr.notests", "no_timer_check", "tsc=reliable", "nowatchdog", "lsm=capability",
+	"i8042.nokbd", "i8042.noaux", // so that the power button is the only input device
 	"ds=nocloud;s=http://" + webAddress + "/seed/",
 }
 
