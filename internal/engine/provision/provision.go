@@ -91,7 +91,7 @@ func keepKubeconfig(ctx context.Context, r *journal.Run, rec *record.Record) err
 	if err != nil {
 		return err
 	}
-	_, err = storeKubeconfig(r.Reach.Keys, rec, leader, credentials)
+	_, err = storeKubeconfig(r.Keys, rec, leader, credentials)
 	return err
 }
 
