@@ -3,7 +3,6 @@ package preflight
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"strings"
@@ -44,10 +43,6 @@ func (p *preflight) image(id string, os spec.OS, arch spec.Architecture) *wait.F
 
 // freezePools settles all that a launch needs but its zone and type.
 func (p *preflight) freezePools() error {
-	if k := p.env.Software.Kubernetes; k != nil && k.Provider == spec.EKS {
-		return errors.New("zonedeck builds no EKS cluster, so nothing was created; use provider: kubeadm, " +
-			"or leave --provision off an eksctl file to get its machines alone")
-	}
 	for _, pool := range p.pools {
 		types, _ := p.plan.Choice.Pool(pool.Name).Within(p.plan.Choice.Allowed)
 		p.image(pool.Image, pool.OS, pool.Architecture)
