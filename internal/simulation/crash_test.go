@@ -26,7 +26,6 @@ func (w *world) prepareFailover() command {
 	w.aws.Set(func(c *ec2sim.Conditions) {
 		c.Lag, c.Boot, c.Shutdown, c.NATDelay = 300*time.Millisecond, brief, brief, brief
 		c.Full = []ec2sim.Pool{{Zone: zones[2], Type: "m5.xlarge"}} // where the GPU is cheapest
-		c.Denied = []string{"DescribeSpotPriceHistory"} // so that it starts in that zone, and not in the cheapest
 	})
 	return create(w.env, engine.CreateOptions{})
 }

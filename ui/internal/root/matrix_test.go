@@ -136,7 +136,8 @@ func TestCopyGivesACommandThatMakesTheSameThing(t *testing.T) {
 	scenario(t, ec2sim.Conditions{}, func(d *driver) {
 		d.open(inDemo)
 		d.press("/", "g5.xlarge", "enter", "space", "l", "p", "y")
-		want := "zonedeck --demo create --region us-west-2 --name g5-xlarge --type g5.xlarge --zone us-west-2b --ttl 8h"
+		want := "zonedeck --demo create --region us-west-2 --name g5-xlarge --type g5.xlarge --zone us-west-2b " +
+			"--os gpu --ttl 8h"
 		if got := d.clipboard(); got != want {
 			d.Fatalf("copied %q, want %q", got, want)
 		}
