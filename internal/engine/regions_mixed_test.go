@@ -32,7 +32,7 @@ func TestAMoveBesideOtherFeatures(t *testing.T) {
 		})
 	scenario(t, "a search that finds what it left tells what a delete would take",
 		ec2sim.Conditions{
-			Full: fullIn("g4dn.xlarge", region), Intercept: refuseIn(region, "DeleteVpc", "UnauthorizedOperation"),
+			Full: fullIn("g4dn.xlarge", region), Intercept: refuseIn(region, "DeleteVpc"),
 		},
 		func(r rig) {
 			_, err := r.create(roaming+t4, engine.CreateOptions{})

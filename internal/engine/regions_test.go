@@ -44,7 +44,8 @@ func (r rig) route() string {
 	return strings.Join(slices.Compact(regions), " ")
 }
 
-func refuseIn(region, action, code string) func(ec2sim.Call) ec2sim.Fault {
+func refuseIn(region, action string) func(ec2sim.Call) ec2sim.Fault {
+	const code = "UnauthorizedOperation"
 	return func(call ec2sim.Call) ec2sim.Fault {
 		if call.Region == region && call.Action == action {
 			return ec2sim.Fault{Code: code}
@@ -57,7 +58,7 @@ func TestThePreflightOfSeveralRegions(t *testing.T) {
 	scenario(t, "it says why each is left out",
 		ec2sim.Conditions{
 			DeniedRegions: []string{"us-east-1"},
-			Intercept:     refuseIn("eu-central-1", "CreateVpc", "UnauthorizedOperation"),
+			Intercept:     refuseIn("eu-central-1", "CreateVpc"),
 		}, func(r rig) {
 			plan := r.mustPlan("placement: {regions: ['us-*', eu-central-1, af-south-1, ap-northeast-1]}\n" + gpu)
 			equal(r, "fallbacks", strings.Join(plan.FallbackRegions(), " "), "ap-northeast-1")
@@ -132,13 +133,13 @@ func TestAMoveBetweenRegions(t *testing.T) {
 			equal(r, "result", s.Nodes[0].Type+" "+r.holds(), "m5.2xlarge "+region)
 		})
 	scenario(t, "a region's own rules send it on",
-		ec2sim.Conditions{Intercept: refuseIn(region, "RunInstances", "UnauthorizedOperation")}, func(r rig) {
+		ec2sim.Conditions{Intercept: refuseIn(region, "RunInstances")}, func(r rig) {
 			r.up(roaming + t4)
 			equal(r, "what holds anything", r.holds(), ohio)
 		})
 	scenario(t, "what will not go is named with its region, and kept for the delete",
 		ec2sim.Conditions{
-			Full: fullIn("g4dn.xlarge", region), Intercept: refuseIn(region, "DeleteVpc", "UnauthorizedOperation"),
+			Full: fullIn("g4dn.xlarge", region), Intercept: refuseIn(region, "DeleteVpc"),
 		},
 		func(r rig) {
 			s, err := r.create(roaming+t4, engine.CreateOptions{})

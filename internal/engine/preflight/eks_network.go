@@ -109,7 +109,6 @@ func (p *preflight) startAPIRanges() (finish func() error) {
 			named = p.env.Network.Ingress
 		}
 		own, err := address.Get()
-		unknown := err != nil
 		reaches := false
 		for _, cidr := range named {
 			prefix := netip.MustParsePrefix(cidr)
@@ -122,8 +121,8 @@ func (p *preflight) startAPIRanges() (finish func() error) {
 		switch {
 		case slices.Contains(cluster.Ranges, "0.0.0.0/0"):
 			p.warn("the cluster's API is open to the whole internet")
-		case len(cluster.Ranges) > 0 && (reaches || unknown):
-		case unknown:
+		case len(cluster.Ranges) > 0 && (reaches || !own.IsValid()):
+		case !own.IsValid():
 			return fmt.Errorf("could not find this computer's public address, to open the cluster's API to: %w\n"+
 				"Name the ranges that may connect in software.kubernetes.apiIngress", err)
 		default:
