@@ -148,8 +148,11 @@ func (w *world) checkRemoval(p *process, params url.Values) {
 	asked := p.verb == deletes || p.collecting || p.verb == resumes && p.on.condemned
 	ours := w.ours()
 	for _, res := range ours {
+		// A key pair is deleted by its name, which holds the environment's ID.
+		named := res.Kind == string(cloud.KeyPair) && params.Has("KeyName") &&
+			strings.HasSuffix(params.Get("KeyName"), res.Tags[cloud.TagID])
 		switch {
-		case !aimsAt(params, res.ID) || w.doomed.has(res.ID) && asked:
+		case !aimsAt(params, res.ID) && !named || w.doomed.has(res.ID) && asked:
 		case slices.Contains(w.agreed, res.ID) && (p.verb == scales || p.verb == resumes):
 		case asked:
 			w.doomed = append(w.doomed, res)
